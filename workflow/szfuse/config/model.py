@@ -1,0 +1,77 @@
+"""What the planner asks of every model's settings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import model_validator
+
+from szfuse.config.base import Settings
+
+if TYPE_CHECKING:
+    from szfuse.config.study import Study
+
+
+class ModelSettings(Settings):
+    """The settings of a model that has none of its own, and the base of all others."""
+
+    def inputs_used(self, study: Study) -> list[str]:
+        """The inputs that the model reads: `eeg`, `speech`, `covariates` or tables' names.
+
+        A sample that has none of them is neither fitted on nor scored. Raise `ValueError`, with
+        the remedy, if the study lacks what the model needs.
+        """
+        return study.inputs
+
+    def steps(self, study: Study) -> dict[str, Settings]:
+        """The per-recording steps that the model reads, each with its settings."""
+        return {}
+
+    def variants(self, study: Study) -> dict[str, ModelSettings]:
+        """Ablations to fit on the same folds. Each name becomes a `scheme` in the predictions."""
+        return {}
+
+    def files(self) -> list[str]:
+        """Files or folders outside the raw data, such as weights, whose content shapes the fit."""
+        return []
+
+    @property
+    def costly(self) -> bool:
+        """Whether a fold takes long enough to deserve a job of its own."""
+        return False
+
+
+class PresetSettings(ModelSettings):
+    """Settings with two sets of defaults: the fields' own, and `PAPER` laid over them."""
+
+    PAPER: ClassVar[dict[str, Any]] = {}
+
+    preset: Literal["compact", "paper"] = "compact"
+    """`compact` suits a laptop's CPU; `paper` has the published sizes. Other keys override either."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, values: Any) -> Any:
+        """Nested groups merge key by key, so that one override keeps the rest of a group's defaults."""
+        if not isinstance(values, dict):
+            return values
+        groups = {
+            name: field.default.model_dump()
+            for name, field in cls.model_fields.items()
+            if isinstance(field.default, Settings)
+        }
+        if values.get("preset") == "paper":
+            groups = _merged(groups, cls.PAPER)
+        return _merged(groups, values)
+
+    @property
+    def costly(self) -> bool:
+        return True
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = _merged(base[key], value) if both else value
+    return result
