@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 class ModelSettings(Settings):
     """The settings of a model that has none of its own, and the base of all others."""
 
+    per_task: bool = False
+    """With several tasks, fit one model for each, not one that they share."""
+    task_weights: Literal["learned", "equal"] = "learned"
+    """With several tasks, how their probabilities are averaged: `learned` on inner people, or `equal`."""
+
     def inputs_used(self, study: Study) -> list[str]:
         """The inputs that the model reads: `eeg`, `speech`, `covariates` or tables' names.
 
@@ -37,8 +42,13 @@ class ModelSettings(Settings):
 
     @property
     def costly(self) -> bool:
-        """Whether a fold takes long enough to deserve a job of its own."""
+        """Whether a fit takes seconds or more. A costly model's variants get one repeat."""
         return False
+
+    @property
+    def fits_per_job(self) -> int:
+        """How many fits share a process. Starting one costs 2 s, or 5 s with torch."""
+        return 1 if self.costly else 250
 
 
 class PresetSettings(ModelSettings):

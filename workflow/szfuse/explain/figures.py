@@ -1,0 +1,34 @@
+"""One look for every figure, in colours that colour-blind readers can tell apart."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# The Okabe-Ito palette. The first two stand for the negative and the positive class.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+SEQUENTIAL = "viridis"
+DIVERGING = "RdBu_r"
+
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "image.cmap": SEQUENTIAL,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a column named with dollar signs stays text
+}
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (3.6, 2.8), **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its 2-D array of axes, each `size` inches. Options go to `subplots`."""
+    matplotlib.rcParams.update(STYLE)
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
