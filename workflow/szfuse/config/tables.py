@@ -22,6 +22,8 @@ class TableFile(Settings):
     """The sheet of a workbook. By default, the only one that holds the id column."""
     missing: tuple[str, ...] | dict[str, tuple[str, ...]] = ()
     """Codes that mean "missing": a list for all columns, or a list for each heading or pattern."""
+    text: tuple[str, ...] = ()
+    """The headings or patterns of columns that hold categories, even where they look like numbers."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. By default, the one that the table's numbers settle."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
