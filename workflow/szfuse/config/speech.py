@@ -33,7 +33,7 @@ class SpeechFeatures(Settings):
     """A recording shorter than this is excluded."""
     pre_emphasis: float = Field(0.97, ge=0, le=1)
     """The coefficient of the filter that lifts high frequencies before the MFCCs."""
-    mfccs: int = Field(40, ge=1, le=128)
+    mfccs: int = Field(40, ge=1, le=64)
     """How many MFCCs to describe by their mean and SD."""
     min_pitch_hz: float = Field(60.0, ge=40, le=200)
     """The lowest pitch that is looked for."""
@@ -78,9 +78,15 @@ class Speech(Recordings):
     rate: int = Field(22050, ge=8000, le=48000)
     """The rate that every recording is resampled to."""
     ceiling_hz: float | None = Field(None, ge=1000, le=24000)
-    """A limit on the frequencies used. By default, the highest that every recording holds."""
+    """The highest frequency used; narrower recordings are excluded. By default, what all hold."""
     features: SpeechFeatures = SpeechFeatures()
     """The features that describe a whole recording."""
+
+    @model_validator(mode="after")
+    def _rate_holds_ceiling(self) -> Self:
+        if self.ceiling_hz and self.ceiling_hz > self.rate / 2:
+            raise ValueError(f"ceiling_hz must be at most half the rate, {self.rate / 2:g}")
+        return self
 
     def person_columns(self) -> list[str]:
         return [self.channel_column] if self.channel_column else []

@@ -1,0 +1,43 @@
+"""How high a recording really reaches. A telephone call stays narrow when saved at 44.1 kHz."""
+
+from __future__ import annotations
+
+import numpy as np
+import soundfile
+
+from szfuse.inputs.speech.sound_file import finite
+
+# Half of each usual sampling rate. Snapping to these keeps a study's ceiling steady as files come.
+USUAL_HZ = np.array([4000, 5512.5, 6000, 8000, 11025, 12000, 16000, 22050, 24000])
+LOWEST_HZ = 3000
+BIN_HZ = 100
+CLIFF_BINS = 8
+CLIFF_DB = 25
+EXCERPTS = 48
+FRAMES = 16
+
+
+def bandwidth_hz(sound: soundfile.SoundFile, weights: list[float]) -> float:
+    """Half the rate, or the lowest frequency at which the spectrum falls off a cliff for good."""
+    decibels = 10 * np.log10(_spectrum(sound, weights) + 1e-30)
+    highest_above = np.maximum.accumulate(decibels[::-1])[::-1]
+    drops = highest_above[:-CLIFF_BINS] - highest_above[CLIFF_BINS:]
+    cliffs = np.flatnonzero(drops > CLIFF_DB)
+    cliffs = cliffs[cliffs >= LOWEST_HZ // BIN_HZ]
+    if not len(cliffs):
+        return sound.samplerate / 2
+    edge = (cliffs[0] + CLIFF_BINS) * BIN_HZ
+    return float(min(USUAL_HZ[np.argmin(abs(USUAL_HZ - edge))], sound.samplerate / 2))
+
+
+def _spectrum(sound: soundfile.SoundFile, weights: list[float]) -> np.ndarray:
+    """Power in steps of `BIN_HZ`, over excerpts spread through the file."""
+    size = 2 * round(sound.samplerate / BIN_HZ)
+    span = FRAMES * size
+    power = np.zeros(size // 2 + 1)
+    for start in range(0, sound.frames, max(span, sound.frames // EXCERPTS)):
+        sound.seek(start)
+        block = finite(sound.read(span, dtype="float32", always_2d=True, fill_value=0))
+        frames = (block @ np.float32(weights)).reshape(FRAMES, size) * np.blackman(size)
+        power += (abs(np.fft.rfft(frames)) ** 2).sum(axis=0)
+    return power[: len(power) // 2 * 2].reshape(-1, 2).mean(axis=1)
