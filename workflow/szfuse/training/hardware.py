@@ -1,0 +1,33 @@
+"""Where a network runs, and in what precision."""
+
+from __future__ import annotations
+
+import torch
+from torch import nn
+
+LARGE = 1_000_000
+"""Below this many weights, casting to bfloat16 costs more than it saves."""
+
+
+def best_device() -> torch.device:
+    """CUDA if torch sees a GPU; `CUDA_VISIBLE_DEVICES` chooses among them or hides them."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cudnn.deterministic = True
+    return torch.device("cuda")
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def uses_bfloat16(network: nn.Module, precision: str) -> bool:
+    if precision != "auto":
+        return precision == "bfloat16"
+    if sum(weights.numel() for weights in network.parameters()) < LARGE:
+        return False
+    if device_of(network).type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -1,0 +1,41 @@
+"""The update rule and its learning rate."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from torch import Tensor, nn, optim
+
+if TYPE_CHECKING:
+    from szfuse.config.training import Training
+
+
+def matrices(network: nn.Module) -> list[Tensor]:
+    """The weights that decay and penalties act on: not biases, gains or frozen layers."""
+    return [p for p in network.parameters() if p.requires_grad and p.ndim > 1]
+
+
+def make_optimiser(network: nn.Module, settings: Training) -> optim.Optimizer:
+    spared = [p for p in network.parameters() if p.requires_grad and p.ndim <= 1]
+    groups = [
+        {"params": matrices(network), "weight_decay": settings.weight_decay},
+        {"params": spared, "weight_decay": 0.0},
+    ]
+    if settings.optimiser == "sgd":
+        return optim.SGD(groups, settings.learning_rate, settings.momentum, foreach=True)
+    rule = optim.AdamW if settings.optimiser == "adamw" else optim.Adam
+    return rule(groups, settings.learning_rate, (settings.momentum, 0.999), fused=True)
+
+
+def learning_rate(settings: Training, epoch: float) -> float:
+    """The rate after this many epochs, fractions included."""
+    warmup = min(settings.warmup_epochs, settings.epochs / 2)
+    if epoch < warmup:
+        height = epoch / warmup
+    elif settings.schedule == "cosine":
+        phase = (epoch - warmup) * settings.cycles / (settings.epochs - warmup) % 1
+        height = (1 + math.cos(math.pi * phase)) / 2
+    else:
+        height = 1
+    return (1 - height) * settings.min_learning_rate + height * settings.learning_rate
