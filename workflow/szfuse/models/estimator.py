@@ -8,7 +8,10 @@ from typing import Any
 from szfuse.errors import UserError
 
 # skops trusts scikit-learn's public estimators and NumPy's arrays by itself.
-TRUSTED: tuple[str, ...] = ()
+TRUSTED: tuple[str, ...] = (
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.tree._tree.Tree",
+)
 
 
 def save_estimator(estimator: Any, path: Path) -> None:

@@ -41,6 +41,15 @@ OTHER_FORMATS = {
 }
 
 
+class BadCell(UserError):
+    """A cell that cannot be read. `discreet` is the message without the cell's content."""
+
+    def __init__(self, row: int, heading: str, cell: object, fault: str, remedy: str) -> None:
+        place = f"row {row}, column '{heading}'"
+        super().__init__(f"{place}: '{str(cell)[:40]}' {fault}. {remedy}")
+        self.discreet = f"{place}: the cell {fault}. {remedy}"
+
+
 @dataclass(frozen=True)
 class Grid:
     """Trimmed text, column by column. An empty cell is an empty string."""
@@ -132,10 +141,13 @@ def _find_header(readings: dict[str, list[list[str]]], id_heading: str | None) -
     tops = [row for rows in readings.values() for row in rows[:5]]
     if not any(tidy(cell) for row in tops for cell in row):
         raise UserError("it is empty. Save the table again.")
-    likeliest = max(tops, key=lambda row: sum(map(bool, row)))
+    # Only a top row of short cells is quoted: any other may hold a person's own words.
+    firsts = [row for rows in readings.values() for row in rows[:1]]
+    likeliest = max(firsts, key=lambda row: sum(map(bool, row)))
+    headings = [tidy(cell) for cell in likeliest if 0 < len(cell) <= 30]
     raise UserError(
         f"no row holds the heading '{id_heading}'. Set 'id' to the id column's heading. "
-        + suggest(id_heading or "", (tidy(cell)[:40] for cell in likeliest if cell))
+        + (suggest(id_heading or "", headings) if len(headings) > 1 else "")
     )
 
 

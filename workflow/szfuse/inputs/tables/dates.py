@@ -8,7 +8,7 @@ from datetime import date
 
 import numpy as np
 
-from szfuse.errors import UserError
+from szfuse.inputs.tables.cells import BadCell
 
 MONTHS = (
     "january february march april may june july august september october november december"
@@ -32,16 +32,13 @@ def read_dates(
     if not whole:
         best = max(readings, key=lambda reading: sum(map(bool, reading.values())))
         cell = next(cell for cell in written if best[cell] is None)
-        raise UserError(
-            f"row {first_row[cell]}, column '{heading}': '{cell[:40]}' is not a date, or not in "
-            "the order of the others. Write it as year-month-day, such as 2025-04-23."
-        )
+        fault = "is not a date, or not in the order of the others"
+        remedy = "Write it as year-month-day, such as 2025-04-23."
+        raise BadCell(first_row[cell], heading, cell, fault, remedy)
     for cell in written:
         if whole[0][cell] != whole[-1][cell]:
-            raise UserError(
-                f"row {first_row[cell]}, column '{heading}': '{cell}' could be {whole[0][cell]} or "
-                f"{whole[-1][cell]}, and no other date settles it. Set 'date_order' to dmy or mdy."
-            )
+            fault = f"could be {whole[0][cell]} or {whole[-1][cell]}, and no other date settles it"
+            raise BadCell(first_row[cell], heading, cell, fault, "Set 'date_order' to dmy or mdy.")
     return np.array([cell and whole[0][cell] for cell in cells], "datetime64[D]").astype("M8[ns]")
 
 

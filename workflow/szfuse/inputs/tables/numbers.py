@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from szfuse.errors import UserError
+from szfuse.inputs.tables.cells import BadCell
 
 PLACEHOLDERS = pa.array([".", "-", "--", "\u2013", "\u2014", "?"])
 SPACERS = " '\u2019\u00a0\u202f\u2009"
@@ -59,11 +59,9 @@ class NumberReader:
                 self.numbers[heading] = readings[next(iter(self.seen))]
             elif self.seen or self.separator == ";" or _plain(cells) is None:
                 place = int(np.nanargmax(np.abs(readings["."] - readings[","]) > 0))
-                raise UserError(
-                    f"row {self.rows[place]}, column '{heading}': '{cells[place]}' could be "
-                    f"{readings['.'][place]:g} or {readings[','][place]:g}. "
-                    """Set 'decimal' to "." or ","."""
-                )
+                fault = f"could be {readings['.'][place]:g} or {readings[','][place]:g}"
+                remedy = """Set 'decimal' to "." or ","."""
+                raise BadCell(self.rows[place], heading, cells[place], fault, remedy)
         return self.numbers
 
     def _parse(self, cells: pa.Array, mark: str) -> np.ndarray:
@@ -93,11 +91,11 @@ class NumberReader:
             read | amounts.fill_null(False).to_numpy(zero_copy_only=False)
         ).sum() * 2 > filled.sum():
             place = int(np.argmax(filled & ~read))
-            raise UserError(
-                f"row {self.rows[place]}, column '{heading}': '{str(cells[place])[:40]}' is not a "
-                "plain number. Correct it, list it under 'missing', or list the column under "
-                "'text' if it holds categories."
+            remedy = (
+                "Correct it, list it under 'missing', or list the column under 'text' if it holds "
+                "categories."
             )
+            raise BadCell(self.rows[place], heading, cells[place], "is not a plain number", remedy)
 
 
 def _plain(cells: pa.Array) -> np.ndarray | None:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from szfuse.config.base import suggest
 from szfuse.config.tables import TableFile
 from szfuse.errors import UserError
-from szfuse.inputs.tables.cells import Grid, read_grid, tidy
+from szfuse.inputs.tables.cells import BadCell, Grid, read_grid, tidy
 from szfuse.inputs.tables.dates import read_dates
 from szfuse.inputs.tables.numbers import NumberReader
 
@@ -33,16 +33,21 @@ def read_table(
     dates: Sequence[str] = (),
     unique: bool = True,
     others: Sequence[str] | Callable[[list[str]], Sequence[str]] | None = None,
+    empty_ok: bool = False,
+    private: bool = False,
 ) -> pd.DataFrame:
     """A table with a text column `id`, indexed by the row numbers that the user sees.
 
     Columns in `text` stay as typed, and those in `dates` become days. The `others` become float64,
     or text if they hold words. They are all the rest by default; name them, or pick them from the
-    headings with a function, and the columns left out cannot be at fault.
+    headings with a function, and the columns left out cannot be at fault. No message about a
+    `private` table quotes a cell.
     """
     heading = settings.id or id_column
     try:
         grid = read_grid(raw / settings.file, settings, tidy(heading))
+        if not (len(grid.rows) or empty_ok):
+            raise UserError("it has headings but no rows. Save the table again.")
         cells = _named_columns(grid, [heading, *text, *dates, *_names(others)])
         ids = _checked_ids(cells[heading], grid.rows, unique)
         rest = [name for name in cells if name not in {heading, "id"}]
@@ -51,7 +56,8 @@ def read_table(
             rest = [name for name in rest if name in used]
         columns = _typed(cells, rest, grid, settings, text, dates)
     except UserError as error:
-        raise UserError(f"{settings.file}: {error}") from None
+        message = error.discreet if private and isinstance(error, BadCell) else error
+        raise UserError(f"{settings.file}: {message}") from None
     copies = {heading: ids} if heading in text else {}
     return pd.DataFrame({"id": ids, **copies, **columns}, index=pd.Index(grid.rows, name="row"))
 
@@ -73,8 +79,6 @@ def _names(others: object) -> Sequence[str]:
 
 def _named_columns(grid: Grid, wanted: Sequence[str]) -> dict[str, pa.Array]:
     """The columns by heading. A wanted one may differ in case, and takes the wanted spelling."""
-    if not len(grid.rows):
-        raise UserError("it has headings but no rows. Save the table again.")
     spelling = {tidy(name).casefold(): name for name in wanted if name not in grid.headings}
     cells: dict[str, pa.Array] = {}
     for place, (found, column) in enumerate(zip(grid.headings, grid.columns, strict=True)):
@@ -98,7 +102,7 @@ def _checked_ids(
     if blank.any():
         raise UserError(f"row {rows[blank][0]} has no id. Fill it in or delete the row.")
     ids = cells.to_pylist()
-    commonest, count = Counter(ids).most_common(1)[0]
+    commonest, count = max(Counter(ids).items(), key=lambda item: item[1], default=("", 0))
     if unique and count > 1:
         first, second = [row for row, each in zip(rows, ids, strict=True) if each == commonest][:2]
         raise UserError(
