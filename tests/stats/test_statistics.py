@@ -155,6 +155,7 @@ def test_resampling_p_values_are_never_zero():
     assert permutation_p(0.5, np.full(99, 0.5)) == 1
     assert comparisons.bootstrap_p(np.ones(999)) == 0.002
     assert comparisons.bootstrap_p(np.zeros(999)) == 1
+    assert comparisons.bootstrap_p(np.tile([3, 5], 500)) == pytest.approx(2 * stats.norm.sf(4))
 
 
 @pytest.mark.parametrize("decimals", [1, 6])
