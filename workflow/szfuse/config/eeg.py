@@ -156,8 +156,6 @@ class Image(Settings):
     """The number of times."""
     normalise: Normalisation = "zscore"
     """How each window is scaled before the transform, with one scale over all its channels."""
-    max_windows: int | None = Field(None, ge=1)
-    """The most windows of a recording to draw, evenly spaced. By default, all."""
 
 
 class Spectrogram(Image):
@@ -176,5 +174,5 @@ class Scalogram(Image):
     """How the rows are spread over the pass band."""
 
 
-PAPER_IMAGE = {"grid": "paper", "planes": "mean", "rows": 224, "columns": 224, "max_windows": 50}
+PAPER_IMAGE = {"grid": "paper", "planes": "mean", "rows": 224, "columns": 224}
 """What turns either image into the ViT paper's."""
