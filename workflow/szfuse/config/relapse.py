@@ -5,12 +5,13 @@ from __future__ import annotations
 import datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from szfuse.config.base import Settings
 from szfuse.config.tables import TableFile
 
 Days = Annotated[int, Field(ge=0, le=36500)]
+Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class RelapseTarget(Settings):
@@ -41,6 +42,10 @@ class Visits(TableFile):
 
     date: str = "date"
     """The column that holds the visit's date."""
+    columns: tuple[str, ...] | None = None
+    """The headings, or patterns such as `panss*`, to use. By default, all."""
+    drop: tuple[str, ...] = ()
+    """The headings or patterns to leave out, such as notes, or anything filled in after the visit."""
     max_age_days: Days = 90
     """How long a value stands in for a blank at later visits. 0 carries nothing forward."""
     column_max_age_days: dict[str, Days] = Field(default_factory=dict)
@@ -54,7 +59,7 @@ class Journals(TableFile):
 
     date: str = "date"
     """The column that holds the entry's date."""
-    text: str = "text"
+    entry: str = "text"
     """The column that holds the entry's text."""
     sentiment: str | None = None
     """A column of ready scores from -1 to 1. If it is named, no classifier runs."""
@@ -70,3 +75,25 @@ class Journals(TableFile):
     @property
     def scored_by_model(self) -> bool:
         return self.sentiment is None
+
+
+class QTable(Settings):
+    """An exploratory table of the value of each action at each level of forecast risk."""
+
+    action: str
+    """The column of the visits that says what was done."""
+    model: str | None = None
+    """The model whose forecasts give the levels. By default, the first `relapse_fusion`, or the first."""
+    levels: tuple[Share, Share, Share] = (0.05, 0.15, 0.35)
+    """The probabilities at which low, moderate and high risk begin."""
+    discount: float = Field(0.9, ge=0, le=0.99)
+    """The worth of the next window without relapse, beside this one's."""
+    min_people: int = Field(5, ge=1)
+    """A level and action seen in fewer people is neither valued nor shown."""
+
+    @field_validator("levels")
+    @classmethod
+    def _rise(cls, levels: tuple[float, ...]) -> tuple[float, ...]:
+        if list(levels) != sorted(set(levels)):
+            raise ValueError("each level must begin above the one before, as in [0.05, 0.15, 0.35]")
+        return levels
