@@ -30,7 +30,7 @@ MODELS = {
     "mlp": ("mlp:Mlp", "table_models:MlpSettings"),
     "msrnn": ("msrnn:MsRnnModel", "table_models:MsRnnSettings"),
     "relapse_fusion": ("relapse_fusion:RelapseFusionModel", "relapse_models:RelapseFusionSettings"),
-    "rule_table": ("rule_table:RuleTable", "relapse_models:RuleTableSettings"),
+    "rule_table": ("rule_table:RuleTable", "rule_table:RuleTableSettings"),
 }  # fmt: skip
 
 

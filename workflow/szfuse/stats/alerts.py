@@ -1,0 +1,21 @@
+"""What a clinic would see if it acted on a set share of its forecasts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+
+def alerts_at(probability: np.ndarray, rate: float) -> np.ndarray:
+    """The riskiest samples, as many as the rate allows. Samples that tie at the limit get none."""
+    allowed = int(rate * len(probability) + 1e-9)
+    return probability > np.append(np.sort(probability)[::-1], -np.inf)[allowed]
+
+
+def days_of_warning(relapse: np.ndarray, days: np.ndarray, alert: np.ndarray) -> np.ndarray:
+    """For each relapse, the days since its earliest alert; NaN if there was none.
+
+    Each row is a visit whose window holds the relapse that `relapse` numbers, from 0.
+    """
+    warning = np.full(relapse.max(initial=-1) + 1, np.nan)
+    np.fmax.at(warning, relapse[alert], days[alert])
+    return warning
