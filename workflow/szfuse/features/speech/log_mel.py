@@ -20,7 +20,9 @@ def compute(source: Source, settings: LogMel) -> Product:
     """[window, 1, band, frame] in float16, from -80 dB to 0 at each window's own peak."""
     voice = read_voice(source.path, source.layout, source.options)
     images, peaks = log_mel(voice.samples, source.layout, settings)
-    kept = np.flatnonzero(peaks > np.percentile(peaks, 95) - QUIET_DB)
+    # The level held for a tenth of the window, so that a click or a cough sets no standard.
+    levels = peaks + np.percentile(images.max(axis=1), 90, axis=1)
+    kept = np.flatnonzero(levels > np.percentile(levels, 95) - QUIET_DB)
     centres = np.arange(images.shape[2]) * settings.hop + (not settings.centred) * settings.fft / 2
     notes = {
         "hertz": mel.filters(source.layout, settings.fft, settings.bands)[1].round(1).tolist(),

@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d, uni
 from szfuse.errors import Unusable
 from szfuse.features.speech.pitch import FRAMES_PER_SECOND, Track
 
-SPEECH_RANGE_DB = 30
+SPEECH_RANGE_DB = 27
 ABOVE_NOISE_DB = 6
 SHORTEST_SOUND = 5
 SYLLABLE_DIP_DB = 2
@@ -17,7 +17,9 @@ SYLLABLE_FRAMES = 11
 
 def sounding(track: Track) -> np.ndarray:
     """The frames that hold speech: near the loudest, and above the noise."""
-    floor, top = np.percentile(median_filter(track.level_db, SHORTEST_SOUND), [5, 99.5])
+    floor = np.percentile(track.level_db, 5)
+    # The median over a third of a second ignores a knock on the microphone.
+    top = np.percentile(median_filter(track.level_db, 33), 99)
     steady = top - floor < 2 * ABOVE_NOISE_DB
     if steady:  # A held vowel, a noisy room, or no speech at all.
         loud = track.periodic
