@@ -17,7 +17,7 @@ from szfuse.store.seals import SEAL, recording_seal
 from szfuse.store.text import write_json
 
 MADE = {"key": "0123abcd", "versions": {"numpy": "2.0"}, "hardware": "x86_64", "threads": 1}
-SHELF = Shelf(modality="speech", settings={}, follows=None, folder="nowhere", key="k")
+SHELF = Shelf(step="speech_features", modality="speech", settings={}, folder="nowhere", key="k")
 
 
 def follows(labels, random, share=0.8):

@@ -176,7 +176,9 @@ def test_net_benefit_counts_alarms_at_the_odds():
 
 def test_coverage_trusts_the_surest_first():
     labels, probability = np.array([1, 0, 0, 1]), np.array([0.99, 0.05, 0.6, 0.45])
-    found = dict(zip(curves.COVERAGES.round(2), curves.coverage(labels, probability, 0.5)))
+    found = dict(
+        zip(curves.COVERAGES.round(2), curves.coverage(labels, probability, 0.5), strict=True)
+    )
     doubt = stats.entropy([probability, 1 - probability])
     np.testing.assert_allclose(found[0.5], [doubt[:2].mean(), 1, 0.5])
     np.testing.assert_allclose(found[1.0], [doubt.mean(), 0.5, 0.25])
