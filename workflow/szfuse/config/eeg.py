@@ -32,6 +32,10 @@ BANDS = {
     "beta": (13.0, 30.0),
     "gamma": (30.0, 50.0),
 }
+FILTER_BANK = {name: band for name, band in BANDS.items() if name != "beta"} | {
+    "low_beta": (13.0, 20.0),
+    "high_beta": (20.0, 30.0),
+}
 
 
 class Cleaning(Settings):
@@ -137,9 +141,9 @@ class EegLayout(Settings):
 class Covariances(Settings):
     """Covariances between channels in a bank of bands."""
 
-    bands: dict[str, Band] = Field(BANDS, min_length=1)
+    bands: dict[str, Band] = Field(FILTER_BANK, min_length=1)
     """The bands, in Hz. They are clipped to the pass band."""
-    shrinkage: float = Field(0.001, gt=0, le=1)
+    shrinkage: float = Field(0.01, gt=0, le=1)
     """The weight of the identity, which keeps each matrix positive definite."""
 
 

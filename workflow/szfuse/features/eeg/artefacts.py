@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections import Counter
 
 import numpy as np
 from scipy import ndimage, signal
@@ -32,8 +33,8 @@ def remove_artefacts(
     if cleaning.ica == "none" or len(names) < FEWEST_CHANNELS:
         return {}, []
     eyes = eog[robust_sd(eog) > 0]
-    if not len(eyes) and layout.system != "numbered":
-        eyes = _frontal_stand_in(data, names)
+    if layout.system != "numbered":  # also beside an EOG, which may be horizontal or unplugged
+        eyes = np.concatenate([eyes, _frontal_stand_in(data, names)])
     eyes = band_pass(eyes, rate, BLINK_BAND, 2) if len(eyes) else eyes
     blinks = max((_count_blinks(trace, rate) for trace in eyes), default=0)
     measures = {"blinks_per_minute": blinks * 60 * rate / data.shape[1]} if len(eyes) else {}
@@ -41,8 +42,8 @@ def remove_artefacts(
         return measures, []
 
     unmixing, mixing = _decompose(data, rate, cleaning.ica_components)
-    found: dict[str, int] = {}
-    cleaned = data.copy()
+    found: Counter[str] = Counter()
+    artefacts = []
     for weights, pattern in zip(unmixing, mixing.T, strict=True):
         source = weights @ data
         slow = band_pass(source, rate, BLINK_BAND, 2)
@@ -56,14 +57,15 @@ def remove_artefacts(
         elif kind is None and _is_muscle(source, pattern, layout):
             kind = "muscle"
         if kind:
-            found[kind] = found.get(kind, 0) + 1
-            for row, weight in enumerate(pattern):
-                cleaned[row] -= weight * source
-    data[:] = cleaned
-    measures |= {"ica_components": len(unmixing), "ica_removed": sum(found.values())}
+            found[kind] += 1
+            artefacts.append((pattern, source))
+    for pattern, source in artefacts:
+        for trace, weight in zip(data, pattern, strict=True):
+            trace -= weight * source
+    measures |= {"ica_components": len(unmixing), "ica_removed": len(artefacts)}
     kinds = ", ".join(f"{count} {kind}" for kind, count in sorted(found.items())) or "none"
     where = " around blinks" if cleaning.ica == "blinks" and found else ""
-    return measures, [f"ICA removed {kinds} of {len(unmixing)} components{where}."]
+    return measures, [f"ICA fitted {len(unmixing)} components, and removed{where}: {kinds}."]
 
 
 def _frontal_stand_in(data: np.ndarray, names: list[str]) -> np.ndarray:

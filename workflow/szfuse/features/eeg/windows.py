@@ -67,7 +67,7 @@ def compute(source: Source, settings: Cleaning) -> Product:
     )
     clean = np.flatnonzero(~_rejected(eeg, starts, size, settings))
     rejected = len(starts) - len(clean)
-    covered = np.diff(starts[clean], prepend=-size).clip(max=size).sum() / layout.rate
+    covered = seconds * len(clean) / max(1, len(starts))
     require_seconds(covered, settings, f"{rejected} of {len(starts)} windows were rejected, so ")
     chosen = clean[evenly(len(clean), settings.max_windows)]
     if rejected:

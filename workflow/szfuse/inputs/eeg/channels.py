@@ -41,7 +41,8 @@ def identify(labels: Sequence[str], rename: Mapping[str, str]) -> list[Channel]:
     named = [label.strip().upper() in renamed for label in labels]
     numbers = [NUMBERED.fullmatch(text) for text in texts]
     # C3 is an electrode, but beside C17 it is the third of a cap's bundle C.
-    bundles = {m[1] for m in numbers if m and (int(m[2]) > 10 or m[1] not in ("A", "C", "F"))}
+    sizes = Counter(match[1] for match in numbers if match)
+    bundles = {name for name, size in sizes.items() if size > 12 or name not in ("A", "C", "F")}
     channels = [
         Channel(f"{match[1].title() or 'Ch'}{match[2]}", "numbered")
         if match and match[1] in bundles and not by_user

@@ -16,8 +16,8 @@ from szfuse.inputs.eeg.container import BLOCK_SAMPLES
 from szfuse.inputs.eeg.header import Header
 from szfuse.inputs.eeg.resampling import at_rate
 
-MAX_SAMPLES = 600_000_000
-"""Over all channels: 2.5 hours of 64 channels at 1 kHz, or 34 hours of 19 at 256 Hz."""
+MAX_SAMPLES = 400_000_000
+"""Over all channels: 100 minutes of 64 channels at 1 kHz, or 22 hours of 19 at 256 Hz."""
 
 
 @dataclass
@@ -87,7 +87,7 @@ def read_recording(
 
 def require_seconds(seconds: float, cleaning: Cleaning, cause: str = "") -> None:
     needed = max(cleaning.min_seconds, cleaning.window_seconds)
-    if seconds < needed * 0.995:  # windows are whole samples, so they may fall a little short
+    if seconds < needed - 0.01:  # a rate such as 200.3 Hz has no whole number of samples in it
         raise Unusable(
             f"{cause}only {seconds:.3g} s of signal are usable, and {needed:g} s are needed "
             "(`eeg.cleaning.min_seconds`)"
