@@ -6,6 +6,8 @@ import pandas as pd
 from szfuse.config.study import Study
 from szfuse.inputs.samples import Inputs
 from szfuse.inputs.visits.samples import visit_samples
+from szfuse.models.base import Context
+from szfuse.stats.splits import fold_numbers, folds_of
 
 DAY_ZERO = pd.Timestamp("2024-01-01")
 
@@ -57,3 +59,13 @@ def samples_of(folder, study):
     frame = found.frame[["id", "date"]].merge(people_of(folder)[["id", "site"]])
     frame["group"] = np.unique(frame["id"], return_inverse=True)[1]
     return Inputs(frame, found.tables).samples, found.frame
+
+
+def out_of_fold(make, samples, labels, folds=5):
+    """Each visit's probability from a model that `make` gives and that did not see its person."""
+    probability = np.empty(len(labels))
+    for fold, (train, test) in enumerate(folds_of(fold_numbers(labels, samples.groups, folds, 0))):
+        model = make()
+        model.fit(samples.take(train), labels[train], Context(fold))
+        probability[test] = model.predict(samples.take(test))
+    return probability

@@ -4,6 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from szfuse.stats.metrics import from_confusion
+
+
+def best_threshold(labels: np.ndarray, probability: np.ndarray, metric: str) -> float:
+    """The threshold at which a metric of `from_confusion` peaks, midway to the next lower score."""
+    cuts = np.unique(probability)
+    tn, fn = (np.searchsorted(np.sort(probability[labels == label]), cuts) for label in (0, 1))
+    cells = np.array([tn, (labels == 0).sum() - tn, fn, (labels == 1).sum() - fn])
+    best = int(from_confusion(cells)[metric].argmax())
+    return float(cuts[max(best - 1, 0) : best + 1].mean())
+
 
 def alerts_at(probability: np.ndarray, rate: float) -> np.ndarray:
     """The riskiest samples, as many as the rate allows. Samples that tie at the limit get none."""
