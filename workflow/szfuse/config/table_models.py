@@ -24,14 +24,18 @@ class TableInputs(ModelSettings):
 
     inputs: tuple[str, ...] | None = Field(None, min_length=1)
     """Tables' names, `eeg`, `speech` or `covariates`. By default, all but the covariates."""
+    columns: tuple[str, ...] | None = Field(None, min_length=1)
+    """Headings, or patterns such as `*_power_*`, of the features to use. By default, all."""
     select: int | None = Field(100, ge=1)
     """How many features to keep, by ANOVA on the training people; `null` keeps all."""
+    balance_inputs: bool = False
+    """Keep the same share of each input's features, and give each input the same total variance."""
     remove_covariates: bool = False
     """Subtract from each feature what the covariates explain among the training people."""
 
-    @field_validator("inputs", mode="before")
+    @field_validator("inputs", "columns", mode="before")
     @classmethod
-    def _one_or_several_inputs(cls, names: Any) -> Any:
+    def _one_or_several_names(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
 
     def inputs_used(self, study: Study) -> list[str]:
@@ -56,7 +60,8 @@ class TableInputs(ModelSettings):
     def variants(self, study: Study) -> dict[str, ModelSettings]:
         used = self.inputs_used(study)
         alone = {f"only_{name}": self.model_copy(update={"inputs": (name,)}) for name in used}
-        return {**alone} if len(used) > 1 else {}
+        # Chosen columns may all lie in one input, and leave the others with none.
+        return {**alone} if len(used) > 1 and not self.columns else {}
 
 
 class TableSettings(TableInputs):
@@ -155,8 +160,39 @@ class MlpSettings(TableSettings):
 class MsRnnSettings(TableInputs, NetworkSettings):
     """The MRI paper's multiscale convolutional network with attention over its scales."""
 
-    COMPACT: ClassVar[dict[str, Any]] = {}
-    PAPER: ClassVar[dict[str, Any]] = {}
+    COMPACT: ClassVar[dict[str, Any]] = {
+        "balance_inputs": True,
+        "epochs": 20,
+        "batch_size": 32,
+        "learning_rate": 3e-3,
+        "noise": 1.0,
+        "validation_share": 0,
+    }
+    PAPER: ClassVar[dict[str, Any]] = {
+        "balance_inputs": False,
+        "align_signs": False,
+        "image_size": 64,
+        "filters": (32, 32, 64),
+        "dropout": 0,
+        "epochs": 30,
+        "batch_size": 16,
+        "optimiser": "adam",
+        "learning_rate": 1e-3,
+        "weight_decay": 0,
+        "schedule": "constant",
+        "noise": 0,
+    }
+
+    align_signs: bool = True
+    """Flip features so that each is higher in the positive training people, and pooling adds up."""
+    image_size: int | None = Field(None, ge=4, le=256)
+    """The side to which the square of features is enlarged. By default, it is not."""
+    filters: tuple[Width, ...] = Field((8, 8, 16), min_length=1, max_length=8)
+    """The filters of each convolution in a branch."""
+    kernel: Literal[1, 3, 5, 7] = 3
+    """The side of the convolutions' kernels."""
+    dropout: float = Field(0.3, ge=0, lt=1)
+    """The share of the fused maps dropped in training."""
 
     def _default_inputs(self, study: Study) -> list[str]:
         if not study.table_names:

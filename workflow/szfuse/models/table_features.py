@@ -11,11 +11,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from szfuse.config.table_models import TableInputs
 from szfuse.errors import UserError
 from szfuse.inputs.samples import Samples
+from szfuse.inputs.tables.headings import matching
 from szfuse.store.text import read_json, write_json
 
+ARRAYS = ("mean", "gain", "weight", "slopes", "scores")
 MAX_LEVELS = 30
+FEW = 5
+"""When inputs are balanced, even a small one keeps this many features."""
 CLIP = 6.0
 """Values are cut off this many SDs from the training mean, so that one wild cell cannot decide."""
 
@@ -35,14 +40,31 @@ class TableFeatures:
     """
 
     def __init__(
-        self, inputs: Sequence[str], select: int | None = None, remove_covariates: bool = False
+        self,
+        inputs: Sequence[str],
+        select: int | None = None,
+        remove_covariates: bool = False,
+        balance_inputs: bool = False,
+        columns: Sequence[str] | None = None,
     ) -> None:
         self.inputs = sorted(inputs)
+        self.columns = tuple(columns or ())
         self.select = select
+        self.balance_inputs = balance_inputs
         self.covariates = TableFeatures(["covariates"]) if remove_covariates else None
         self.features: list[Feature] = []
         """What each column of the matrix is."""
-        self.mean = self.gain = self.slopes = self.scores = np.zeros(0)
+        self.mean = self.gain = self.weight = self.slopes = self.scores = np.zeros(0)
+
+    @classmethod
+    def of(cls, inputs: Sequence[str], settings: TableInputs) -> Self:
+        return cls(
+            inputs,
+            settings.select,
+            settings.remove_covariates,
+            settings.balance_inputs,
+            settings.columns,
+        )
 
     @property
     def names(self) -> list[str]:
@@ -52,6 +74,11 @@ class TableFeatures:
     def fit(self, samples: Samples, labels: np.ndarray | None = None) -> np.ndarray:
         """Learn, and give these samples' matrix. Labels are needed only to select."""
         self.features = [item for name in self.inputs for item in _candidates(samples, name)]
+        if self.columns:
+            wanted = samples.inputs.remember(
+                ("matching", self.columns, *self.inputs), self._matching_columns
+            )
+            self.features = [feature for feature in self.features if feature.column in wanted]
         values = _values(samples, self.features)
         absent = np.isnan(values)
         counts = np.maximum(len(values) - absent.sum(axis=0), 1)
@@ -71,19 +98,38 @@ class TableFeatures:
         self.gain = np.divide(1, spread, out=np.zeros_like(spread), where=spread > floor)
         values *= self.gain
         self.scores = np.zeros(len(spread)) if labels is None else anova(values, labels, counts)
-        if self.select is not None and self.select < len(spread):
-            kept = np.sort(np.argsort(-self.scores, kind="stable")[: self.select])
-            self.features = [self.features[place] for place in kept]
-            self.mean, self.gain, self.scores = self.mean[kept], self.gain[kept], self.scores[kept]
-            self.slopes, values = self.slopes[:, kept], values[:, kept]
-        return values.clip(-CLIP, CLIP, out=values)
+        kept, self.weight = self._choose()
+        self.features = [self.features[place] for place in kept.tolist()]
+        self.mean, self.gain, self.scores = self.mean[kept], self.gain[kept], self.scores[kept]
+        self.slopes = self.slopes[:, kept]
+        return values.take(kept, axis=1).clip(-CLIP, CLIP) * self.weight
+
+    def _matching_columns(self) -> set[str]:
+        try:
+            return matching(self.columns, [feature.column for feature in self.features])
+        except UserError as error:
+            raise UserError(f"A model's `columns` do not fit its inputs: {error}") from None
+
+    def _choose(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the features to keep, and their weights, whose mean square is 1."""
+        total = len(self.features)
+        sizes = [total]
+        if self.balance_inputs:
+            sizes = list(Counter(feature.input for feature in self.features).values())
+        least = FEW if len(sizes) > 1 else 1
+        chosen = []
+        for places in np.split(np.arange(total), np.cumsum(sizes)[:-1]):
+            count = max(round((self.select or total) * len(places) / total), least)
+            chosen.append(np.sort(places[np.argsort(-self.scores[places], kind="stable")[:count]]))
+        counts = np.array([len(places) for places in chosen])
+        return np.concatenate(chosen), np.repeat(np.sqrt(counts.mean() / counts), counts)
 
     def transform(self, samples: Samples) -> np.ndarray:
         values = _values(samples, self.features) - self.mean
         if self.covariates:
             values -= self.covariates.transform(samples) @ self.slopes
         values[np.isnan(values)] = 0
-        return (values * self.gain).clip(-CLIP, CLIP)
+        return (values * self.gain).clip(-CLIP, CLIP) * self.weight
 
     def save(self, path: Path) -> None:
         """Write one JSON file."""
@@ -93,13 +139,13 @@ class TableFeatures:
         return self._restore(read_json(path))
 
     def _state(self) -> dict[str, Any]:
-        arrays = {name: getattr(self, name) for name in ("mean", "gain", "slopes", "scores")}
+        arrays = {name: getattr(self, name) for name in ARRAYS}
         covariates = self.covariates and self.covariates._state()
         return {"features": self.features, "arrays": arrays, "covariates": covariates}
 
     def _restore(self, state: dict[str, Any]) -> Self:
         self.features = [Feature(*feature) for feature in state["features"]]
-        for name in ("mean", "gain", "slopes", "scores"):
+        for name in ARRAYS:
             setattr(self, name, np.array(state["arrays"][name]))
         nuisance = state["covariates"]
         self.covariates = nuisance and TableFeatures(["covariates"])._restore(nuisance)

@@ -69,7 +69,7 @@ class TableModel(Model[S]):
             self.estimator = load_estimator(folder / "estimator.skops")
 
     def _fit(self, samples: Samples, labels: np.ndarray, settings: S, seed: int) -> None:
-        self.features = TableFeatures(self.inputs, settings.select, settings.remove_covariates)
+        self.features = TableFeatures.of(self.inputs, settings)
         x = self.features.fit(samples, labels)
         self.prevalence = float(labels.mean())
         if 0 < self.prevalence < 1:

@@ -14,8 +14,6 @@ from szfuse.errors import UserError
 from szfuse.inputs.tables.cells import read_grid
 
 PEOPLE_TRIED = 30
-ROUNDING = 0.011
-"""An eigenvalue may lie this far below zero, times the root of the nodes: r rounded to 2 decimals."""
 
 
 def as_matrices(values: np.ndarray, pairs: np.ndarray, diagonal: float = 1.0) -> np.ndarray:
@@ -65,9 +63,10 @@ def _valid_reading(
     if len(orders) == 1 and scale_is_set:
         return next(iter(orders)), scales[0]
     tried = values[~np.isnan(values).any(axis=1)][:PEOPLE_TRIED]
+    step = next((10.0**-d for d in (2, 3) if np.allclose(tried, tried.round(d))), 1e-4)
     for scale in scales if len(tried) else ():
         correlations = np.tanh(tried) if scale == "z" else tried
-        shares = {name: _share_valid(correlations, pairs) for name, pairs in orders.items()}
+        shares = {name: _share_valid(correlations, pairs, step) for name, pairs in orders.items()}
         valid = [name for name in orders if shares[name] >= 0.9]
         if len(valid) > 1:
             valid = [name for name in valid if shares[name] == max(shares.values())]
@@ -84,9 +83,10 @@ def _valid_reading(
     )
 
 
-def _share_valid(correlations: np.ndarray, pairs: np.ndarray) -> float:
+def _share_valid(correlations: np.ndarray, pairs: np.ndarray, step: float) -> float:
+    """Rounding to `step` lowers an eigenvalue by up to that, times the root of the nodes."""
     lowest = np.linalg.eigvalsh(as_matrices(correlations, pairs))[:, 0]
-    return float(np.mean(lowest > -ROUNDING * np.sqrt(pairs.max() + 1)))
+    return float(np.mean(lowest > -step * np.sqrt(pairs.max() + 1)))
 
 
 def _indexed(ends: list[tuple[str, str]]) -> tuple[list[str], np.ndarray] | None:
@@ -118,7 +118,9 @@ def _read_mapping(
         grid = read_grid(raw / file.file, file, None)
     except UserError as error:
         raise UserError(f"its mapping {file.file}: {error}") from None
-    columns = [cells.to_pylist() for name, cells in zip(grid.headings, grid.columns) if name]
+    columns = [
+        cells.to_pylist() for name, cells in zip(grid.headings, grid.columns, strict=True) if name
+    ]
     positions = [str(place + 1) for place in range(len(headings))]
     if len(columns) == 2:
         columns.insert(0, positions)

@@ -11,7 +11,8 @@ import pandas as pd
 from szfuse.config.tables import FeatureTable
 from szfuse.errors import UserError
 from szfuse.inputs.tables.connectivity import settle_layout
-from szfuse.inputs.tables.reader import matching, read_table
+from szfuse.inputs.tables.headings import matching
+from szfuse.inputs.tables.reader import read_table
 
 
 def read_feature_table(
@@ -45,3 +46,12 @@ def read_feature_table(
     frame = pd.DataFrame(np.tanh(values) if scale == "z" else values, frame.index, frame.columns)
     places = dict(zip(frame.columns, pairs.tolist(), strict=True))
     return frame, {"nodes": nodes, "pairs": places, "scale": scale}
+
+
+def for_new_people(settings: FeatureTable, notes: dict[str, Any]) -> FeatureTable:
+    """The settings with the scale that the study settled, which a few new people could not.
+
+    A model finds its columns by heading, so it needs no mapping, order or maps.
+    """
+    fixed = {"scale": notes["scale"], "order": "upper"} if settings.connectivity else {}
+    return settings.model_copy(update={"mapping": None, "maps": None, **fixed})

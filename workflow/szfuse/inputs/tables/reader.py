@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +17,12 @@ from szfuse.config.tables import TableFile
 from szfuse.errors import UserError
 from szfuse.inputs.tables.cells import BadCell, Grid, read_grid, tidy
 from szfuse.inputs.tables.dates import read_dates
+from szfuse.inputs.tables.headings import matching
 from szfuse.inputs.tables.numbers import NumberReader
 
-MISSING = pa.array(["", *"NA N/A n/a n.a. NaN nan NaT #N/A <NA> NULL null".split()])
+MISSING = pa.array(
+    ["", *["NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "#N/A", "<NA>", "NULL", "null"]]
+)
 ROW_COUNTER = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|rownames")
 
 
@@ -60,17 +62,6 @@ def read_table(
         raise UserError(f"{settings.file}: {message}") from None
     copies = {heading: ids} if heading in text else {}
     return pd.DataFrame({"id": ids, **copies, **columns}, index=pd.Index(grid.rows, name="row"))
-
-
-def matching(patterns: Iterable[str], headings: Sequence[str]) -> set[str]:
-    """The headings that the given names or patterns stand for. Each must match something."""
-    known, found = set(headings), set()
-    for pattern in patterns:
-        hits = {pattern} & known or {name for name in headings if fnmatchcase(name, pattern)}
-        if not hits:
-            raise UserError(f"it has no column '{pattern}'. {suggest(pattern, headings)}")
-        found |= hits
-    return found
 
 
 def _names(others: object) -> Sequence[str]:

@@ -1,0 +1,45 @@
+"""The MRI paper's model: selected features, laid out as an image, through the multiscale network."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from szfuse.config.table_models import MsRnnSettings
+from szfuse.inputs.samples import Samples
+from szfuse.models.network import NetworkModel
+from szfuse.models.table_features import TableFeatures
+from szfuse.networks.msrnn import MsRnn
+from szfuse.training.examples import Examples
+
+
+class MsRnnModel(NetworkModel[MsRnnSettings]):
+    network: MsRnn
+    features: TableFeatures
+
+    def describe(self, samples: Samples, labels: np.ndarray) -> dict[str, Any]:
+        self.features = TableFeatures.of(self.inputs, self.settings)
+        x = self.features.fit(samples, labels)
+        self.threshold = float(labels.mean())
+        rises = (labels - labels.mean()) @ x >= 0
+        return {"signs": np.where(rises | (not self.settings.align_signs), 1, -1).tolist()}
+
+    def build(self, pretrained: bool) -> MsRnn:
+        settings, count = self.settings, len(self.spec["signs"])
+        return MsRnn(
+            count, settings.image_size, settings.filters, settings.kernel, settings.dropout
+        )
+
+    def examples(self, samples: Samples) -> Examples:
+        x = self.features.transform(samples) * self.spec["signs"]
+        return Examples({"features": x}, np.arange(len(x)), augmented=("features",))
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.features.save(folder / "features.json")
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.features = TableFeatures(self.inputs).load(folder / "features.json")
