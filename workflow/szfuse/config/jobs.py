@@ -11,9 +11,9 @@ from szfuse.config.study import Study
 class Shelf(Settings):
     """One per-recording step with its settings, and where its artefacts lie."""
 
+    step: str
     modality: str
     settings: dict[str, Any]
-    follows: str | None
     folder: str
     key: str
 
@@ -53,16 +53,27 @@ class BatchJob(Settings):
     raw: str
     recordings: tuple[Recording, ...]
     layouts: dict[str, dict[str, Any]]
-    shelves: dict[str, Shelf]
+    shelves: tuple[Shelf, ...]
+    """With first steps first."""
 
 
 class SentimentJob(Settings):
     raw: str
     study: Study
+    memory: str
+    """Where scores are kept by the hash of their text, so that one new entry costs one score."""
 
 
-class CohortJob(BatchJob):
+class CohortJob(Settings):
+    raw: str
+    recordings: tuple[Recording, ...]
+    layouts: dict[str, dict[str, Any]]
+    shelves: dict[str, Shelf]
     study: Study
+    hashes: dict[str, str]
+    """The content of each table."""
+    strays: dict[str, str]
+    """Files that fit a pattern, with an id that no participant has."""
     sentiment: str | None = None
     labelled: bool = True
 
@@ -75,6 +86,8 @@ class FitJob(Settings):
     cohort: str
     shelves: dict[str, Shelf]
     resume: str
+    keeps_folds: bool
+    """Whether to save the first repeat's models."""
 
 
 class TransferJob(Settings):
@@ -96,6 +109,14 @@ class ResultsJob(Settings):
     shelves: dict[str, Shelf]
     recipes: dict[str, Recipe]
     fits: dict[str, tuple[str, ...]]
-    function: str | None = None
+    analysis: str | None = None
     summary: str | None = None
     analyses: tuple[str, ...] = ()
+
+
+class PublishJob(Settings):
+    results: str
+    sources: tuple[tuple[str, str], ...]
+    """Each keyed folder, and the place under `results` that its files are copied to."""
+    record: str
+    ingredients: dict[str, dict[str, str]]

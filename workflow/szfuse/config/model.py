@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 class ModelSettings(Settings):
     """The settings of a model that has none of its own, and the base of all others."""
 
-    per_task: bool = False
+    FUSES_TASKS: ClassVar[bool] = True
+    """Whether recordings with several tasks get this model wrapped in task fusion."""
+
+    per_task: bool = True
     """With several tasks, fit one model for each, not one that they share."""
     task_weights: Literal["learned", "equal"] = "learned"
     """With several tasks, how their probabilities are averaged: `learned` on inner people, or `equal`."""
@@ -35,6 +38,10 @@ class ModelSettings(Settings):
     def variants(self, study: Study) -> dict[str, ModelSettings]:
         """Ablations to fit on the same folds. Each name becomes a `scheme` in the predictions."""
         return {}
+
+    def reads_covariates(self, inputs: list[str]) -> bool:
+        """Whether new people need the study's covariates."""
+        return "covariates" in inputs or bool(getattr(self, "remove_covariates", False))
 
     def files(self) -> list[str]:
         """Files or folders outside the raw data, such as weights, whose content shapes the fit."""
@@ -58,6 +65,8 @@ class PresetSettings(ModelSettings):
 
     preset: Literal["compact", "paper"] = "compact"
     """`compact` suits a laptop's CPU; `paper` has the published sizes. Other keys override either."""
+    per_task: bool = False
+    """With several tasks, fit one model for each, not one that they share."""
 
     @model_validator(mode="before")
     @classmethod

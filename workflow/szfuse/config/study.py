@@ -15,9 +15,9 @@ from pydantic import (
 )
 
 from szfuse.config.base import Settings
-from szfuse.config.eeg import Eeg
+from szfuse.config.eeg import Eeg, EegFeatures
 from szfuse.config.recordings import Recordings
-from szfuse.config.relapse import Journals, RelapseTarget, Visits
+from szfuse.config.relapse import Journals, QTable, RelapseTarget, Visits
 from szfuse.config.speech import Speech
 from szfuse.config.tables import FeatureTable, TableFile
 
@@ -97,6 +97,8 @@ class Evaluation(Settings):
     """The prevalence at which to state predictive values. By default, the cohort's."""
     alert_rate: float = Field(0.1, gt=0, lt=1)
     """The share of visits that may raise an alert, when sensitivity to relapse is stated."""
+    q_table: QTable | None = None
+    """Tabulate the value of an action at each level of forecast risk. Exploratory."""
 
 
 class Simulation(Settings):
@@ -175,6 +177,20 @@ class Study(Settings):
     def inputs(self) -> list[str]:
         """Every input but the covariates, or those alone if there is nothing else."""
         return [*self.recordings, *self.table_names] or ["covariates"] * bool(self.covariates)
+
+    @property
+    def table_files(self) -> list[TableFile]:
+        """Every table that the study reads."""
+        relapses = self.target.table if isinstance(self.target, RelapseTarget) else None
+        tables = [self.participants, *self.tables.values(), self.visits, self.journals, relapses]
+        return [table for table in tables if table is not None]
+
+    def of_cohort(self) -> Study:
+        """The study without the settings that leave its cohort the same."""
+        evaluation = Evaluation(folds=self.evaluation.folds, seed=self.evaluation.seed)
+        eeg = self.eeg and self.eeg.model_copy(update={"features": EegFeatures()})
+        changes = {"models": {}, "simulate": None, "evaluation": evaluation, "eeg": eeg}
+        return self.model_copy(update=changes)
 
     @property
     def unit(self) -> Literal["person", "visit"]:

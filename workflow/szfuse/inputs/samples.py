@@ -139,7 +139,7 @@ class Samples:
 
         def average(all_: Samples) -> pd.DataFrame:
             seals, which = self._seals(step)
-            stored = self.inputs.remember(("features", step), lambda: _feature_rows(seals))
+            stored = self.inputs.remember(("features", step), lambda: feature_rows(seals))
             links, sample = all_._links(self.inputs.shelves[step].modality)
             means = mean_by(sample, stored.to_numpy(float)[which[links]], len(all_))
             return pd.DataFrame(means, columns=stored.columns)
@@ -187,7 +187,7 @@ def _ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndar
     return starts[source] + np.arange(len(source)) - (np.cumsum(counts) - counts)[source], source
 
 
-def _feature_rows(seals: list[Path]) -> pd.DataFrame:
+def feature_rows(seals: list[Path]) -> pd.DataFrame:
     """Every recording of a study has the same features, since they follow from its layout."""
     names: list[str] = []
     rows = []

@@ -7,9 +7,7 @@ from functools import partial
 from szfuse.config.jobs import Recipe
 from szfuse.config.lookup import lookup
 from szfuse.models.base import AnyModel
-from szfuse.models.registry import model_reference, settings_class
-
-TASK_FUSION = "szfuse.models.task_fusion:TaskFusion"
+from szfuse.models.registry import TASK_FUSION, model_reference, settings_class
 
 
 def build(recipe: Recipe) -> AnyModel:
@@ -18,8 +16,3 @@ def build(recipe: Recipe) -> AnyModel:
     if recipe.tasks:
         return lookup(TASK_FUSION)(settings, recipe.inputs, make, recipe.tasks)
     return make()
-
-
-def references(recipe: Recipe) -> list[str]:
-    """The code that `build` looks up for this recipe, which its key must cover."""
-    return [model_reference(recipe.kind), *([TASK_FUSION] if recipe.tasks else [])]

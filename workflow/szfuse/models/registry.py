@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from szfuse.config.jobs import Recipe
 from szfuse.config.lookup import lookup
 from szfuse.config.model import ModelSettings
 
 MODELS = {
     "auto": ("auto:Auto", "auto:AutoSettings"),
-    "band_power": ("band_power:BandPower", "eeg_models:BandPowerSettings"),
+    "band_power": ("logistic:Logistic", "eeg_models:BandPowerSettings"),
     "riemann": ("riemann:Riemann", "eeg_models:RiemannSettings"),
     "vit_spectrogram": ("vit:VitModel", "eeg_networks:VitSpectrogramSettings"),
     "vit_scalogram": ("vit:VitModel", "eeg_networks:VitScalogramSettings"),
@@ -32,6 +33,7 @@ MODELS = {
     "relapse_fusion": ("relapse_fusion:RelapseFusionModel", "relapse_models:RelapseFusionSettings"),
     "rule_table": ("rule_table:RuleTable", "rule_table:RuleTableSettings"),
 }  # fmt: skip
+TASK_FUSION = "szfuse.models.task_fusion:TaskFusion"
 
 
 def model_reference(kind: str) -> str:
@@ -40,3 +42,8 @@ def model_reference(kind: str) -> str:
 
 def settings_class(kind: str) -> type[ModelSettings]:
     return lookup(f"szfuse.config.{MODELS[kind][1]}")
+
+
+def references(recipe: Recipe) -> list[str]:
+    """The code that a recipe's model runs, which its key must cover."""
+    return [model_reference(recipe.kind), *([TASK_FUSION] if recipe.tasks else [])]

@@ -1,0 +1,2 @@
+band_power: {}
+riemann: {}

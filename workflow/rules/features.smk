@@ -1,0 +1,52 @@
+rule recordings:
+    """Features and tensors for a batch of recordings, one artefact each."""
+    input:
+        SCHEDULE.needs,
+    output:
+        touch(".szfuse/plan/{study}/recordings/{job}.done"),
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/recordings.py {params.order} >{log} 2>&1"
+
+
+rule index:
+    """One node between the batches and the fits, since edges cost time too."""
+    localrule: True
+    input:
+        SCHEDULE.needs,
+    output:
+        touch(".szfuse/plan/{study}/index/{job}.done"),
+
+
+rule export:
+    """One wide parquet table of features for each kind of recording."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/export/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/export.py {params.order} >{log} 2>&1"
+
+
+rule sentiment:
+    """A score for each journal entry."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/sentiment/{job}/artefact.json",
+    log:
+        LOG,
+    threads: SCHEDULE.threads
+    resources:
+        size=SCHEDULE.size,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/sentiment.py {params.order} >{log} 2>&1"

@@ -1,0 +1,43 @@
+rule cohort:
+    """The samples, their labels and inputs, and every loss."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/cohort/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/cohort.py {params.order} >{log} 2>&1"
+
+
+rule fit:
+    """Some folds of one model: checkpoints, predictions and a log."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/checkpoints/{job}/artefact.json",
+    log:
+        LOG,
+    threads: SCHEDULE.threads
+    resources:
+        size=SCHEDULE.size,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/fit.py {params.order} >{log} 2>&1"
+
+
+rule transfer:
+    """Another study's final model, scoring this study's people."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/transfer/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/transfer.py {params.order} >{log} 2>&1"

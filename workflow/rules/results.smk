@@ -1,0 +1,55 @@
+rule summarise:
+    """The predictions, metrics.json, tables and curves."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/summarise/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/summarise.py {params.order} >{log} 2>&1"
+
+
+rule analyse:
+    """The tables and figures of one control or explanation."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/analyse/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/analyse.py {params.order} >{log} 2>&1"
+
+
+rule report:
+    """report.html and quality.html."""
+    input:
+        SCHEDULE.needs,
+    output:
+        "results/{study}/stages/report/{job}/artefact.json",
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/report.py {params.order} >{log} 2>&1"
+
+
+rule publish:
+    """Copies of the keyed results under their fixed names."""
+    localrule: True
+    input:
+        SCHEDULE.needs,
+    output:
+        touch(".szfuse/plan/{study}/publish/{job}.done"),
+    log:
+        LOG,
+    params:
+        order=ORDER,
+    shell:
+        "{PYTHON:q} {SCRIPTS:q}/publish.py {params.order} >{log} 2>&1"

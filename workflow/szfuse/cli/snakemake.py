@@ -1,0 +1,68 @@
+"""Running Snakemake on a written schedule, behind a progress bar."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from szfuse.cli.progress import Watcher
+from szfuse.errors import UserError
+from szfuse.planning.bundle import BUNDLE
+from szfuse.planning.jobs import STATE, Job
+from szfuse.planning.schedule import PLANNED, failures, write_schedule
+
+LOG = STATE / "logs" / "snakemake.log"
+NEARLY_FULL = 2**20
+
+
+def execute(jobs: list[Job], cores: int, arguments: Namespace) -> bool:
+    """Whether every job ran. Options such as `--dag` make Snakemake succeed without that."""
+    write_schedule(jobs)
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(BUNDLE / "Snakefile")]
+    profile = "slurm" if arguments.slurm else "default"
+    own = Path("profiles", profile)
+    command += ["--workflow-profile", str(own if own.is_dir() else BUNDLE / own)]
+    command += ["--local-cores" if arguments.slurm else "--cores", str(cores), *arguments.snakemake]
+    LOG.parent.mkdir(parents=True, exist_ok=True)
+    shown = arguments.verbose or bool(arguments.snakemake)
+    with LOG.open("w") as log:
+        output = None if shown else log
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, env=os.environ | {PLANNED: "1"}
+        )
+    try:
+        with Watcher(jobs, hidden=shown) as watcher:
+            while process.poll() is None:
+                watcher.update()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.25)
+            watcher.update()
+    finally:
+        if process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            process.wait()
+    if process.returncode:
+        _explain(jobs)
+    return all(Path(job.output).exists() for job in jobs)
+
+
+def _explain(jobs: list[Job]) -> None:
+    if shutil.disk_usage(STATE).free < NEARLY_FULL:
+        raise OSError(errno.ENOSPC, "")
+    if causes := failures():
+        raise UserError(*causes)
+    killed = [job for job in jobs if job.log.exists() and not Path(job.output).exists()]
+    if killed:
+        raise UserError(
+            f"The job {killed[0].title} was killed, most often for want of memory. Try fewer "
+            f"`--cores`. Its log is {killed[0].log}, and Snakemake's is {LOG}."
+        )
+    tail = LOG.read_text(errors="replace").strip().splitlines()[-5:]
+    raise UserError(*tail, f"Snakemake failed. Its log is {LOG}.")

@@ -1,0 +1,50 @@
+"""The settings of the classical EEG models."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from szfuse.config.base import Settings
+from szfuse.config.eeg import Covariances
+from szfuse.config.model import ModelSettings
+from szfuse.config.table_models import LogisticSettings
+
+if TYPE_CHECKING:
+    from szfuse.config.study import Study
+
+
+def _eeg(study: Study) -> list[str]:
+    if study.eeg is None:
+        raise ValueError("this model reads EEG. Add `eeg: {files: ...}` to the study")
+    return ["eeg"]
+
+
+class BandPowerSettings(LogisticSettings):
+    """Ridge logistic regression on each channel's log band powers."""
+
+    columns: tuple[str, ...] | None = Field(("*_power_*",), min_length=1)
+    """The features to use, by name or by pattern."""
+    select: int | None = Field(None, ge=1)
+    """How many features to keep, by ANOVA on the training people; `null` keeps all."""
+    c: float | None = Field(1, gt=0, le=1e6)
+    """The inverse of the penalty, as in scikit-learn."""
+
+    def _default_inputs(self, study: Study) -> list[str]:
+        return _eeg(study)
+
+
+class RiemannSettings(ModelSettings):
+    """Ridge logistic regression on filter-bank covariances, in the tangent space at their mean."""
+
+    covariances: Covariances = Covariances()
+    """The bands."""
+    c: float = Field(1, gt=0, le=1e6)
+    """The inverse of the penalty, as in scikit-learn."""
+
+    def inputs_used(self, study: Study) -> list[str]:
+        return _eeg(study)
+
+    def steps(self, study: Study) -> dict[str, Settings]:
+        return {"covariances": self.covariances}

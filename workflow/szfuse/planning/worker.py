@@ -1,0 +1,64 @@
+"""What every script does around its job: read the order, seal the result, explain a failure."""
+
+from __future__ import annotations
+
+import logging
+import os
+import platform
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from szfuse.config.base import Settings
+from szfuse.errors import UserError, explain_failure
+from szfuse.store.lock import hold_lock
+from szfuse.store.memo import Memo
+from szfuse.store.seals import sealed_folder
+from szfuse.store.text import read_json
+
+
+def work(kind: type[Settings], function: Callable[..., None]) -> None:
+    """Run the order named on the command line. A keyed job's function also gets a folder to fill."""
+    path = Path(sys.argv[1])
+    log = path.parents[2] / "logs" / path.parent.name / f"{path.stem}.log"
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("szfuse").setLevel(logging.INFO)
+    try:
+        # A job that outlived a killed Snakemake may still be at this work.
+        hold_lock(log.with_suffix(".lock"), wait=True)
+        _carry_out(read_json(path), kind, function)
+        return
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (UserError, OSError) as error:
+        cause = explain_failure(error)
+    except MemoryError:
+        cause = "The job ran out of memory. Use fewer `--cores`, or a smaller model."
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"A fault in szfuse itself: {type(error).__name__}. Please report it."
+    with suppress(OSError):
+        path.with_suffix(".failed").write_text(
+            f"{cause}\n(The job's log is {log}.)", encoding="utf-8"
+        )
+    sys.exit(cause)
+
+
+def _carry_out(order: dict[str, Any], kind: type[Settings], function: Callable[..., None]) -> None:
+    job, output = kind.model_validate(order["job"]), Path(order["output"])
+    if not order["made"]:
+        function(job)
+    elif not Memo().is_whole(output):
+        made = order["made"] | {"threads": int(os.environ.get("OMP_NUM_THREADS", 1))}
+        with sealed_folder(output.parent, made=made) as folder:
+            function(job, folder)
+            made["hardware"] = _hardware()
+
+
+def _hardware() -> str:
+    torch = sys.modules.get("torch")
+    gpu = f", {torch.cuda.get_device_name()}" if torch and torch.cuda.is_initialized() else ""
+    return f"{platform.system()} {platform.machine()}{gpu}"

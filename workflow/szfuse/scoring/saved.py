@@ -1,0 +1,53 @@
+"""A model folder, ready to score people that it has not seen."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from szfuse.config.lookup import lookup
+from szfuse.config.study import Study
+from szfuse.errors import Problems
+from szfuse.evaluation.cohort import Cohort
+from szfuse.features.registry import STEPS
+from szfuse.models.folder import load_model, read_card
+from szfuse.planning.survey import survey
+from szfuse.scoring.prepare import prepare
+from szfuse.store.memo import Memo
+
+
+class SavedModel:
+    def __init__(self, folder: Path) -> None:
+        self.card = read_card(folder)
+        self.model = load_model(folder)
+        self.study = Study.model_validate(self.card["study"])
+
+    def cohort(self, raw: Path, work: Path, layout: Study | None = None) -> Cohort:
+        """New people, processed as the training people were. `layout` says where their files are."""
+        study, memo, problems = self._reading(layout or self.study), Memo(), Problems()
+        layouts = {modality: self.card["layouts"][modality] for modality in study.recordings}
+        found = survey(study, raw, memo, problems, layouts)
+        problems.stop_if_any()
+        steps = {
+            name: lookup(f"szfuse.config.{STEPS[name].settings}").model_validate(settings)
+            for name, settings in self.card["steps"].items()
+            if STEPS[name].modality in layouts
+        }
+        return prepare(found, steps, work, memo)
+
+    def _reading(self, study: Study) -> Study:
+        """The study without whatever this model does not read."""
+        used = self.model.inputs
+        changes = {name: None for name in ("eeg", "speech", "journals") if name not in used}
+        covariates = self.study.covariates if self.model.settings.reads_covariates(used) else ()
+        return study.model_copy(
+            update=changes
+            | {
+                "participants": study.participants.model_copy(
+                    update={"family": None, "exclude": None}
+                ),
+                "tables": {name: table for name, table in study.tables.items() if name in used},
+                "site": study.site if study.eeg and isinstance(study.eeg.unit, dict) else None,
+                "covariates": covariates,
+                "describe": (),
+            }
+        )
