@@ -140,6 +140,7 @@ def invent_everything(folder, results=None):
     history = [
         {"epoch": epoch, "gradient_change": 1 / epoch, "stable_share": epoch / 10}
         | {"train_loss": 1 / epoch, "validation_loss": 1.2 / epoch}
+        | {"train_accuracy": 0.9 - 0.3 / epoch, "validation_accuracy": 0.8 - 0.3 / epoch}
         | {"train_auc": 1 - 0.3 / epoch, "validation_auc": 0.9 - 0.3 / epoch}
         for epoch in (1, 2, 3)
     ]

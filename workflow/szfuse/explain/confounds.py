@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
+from szfuse.evaluation.estimates import MIN_PEOPLE
 from szfuse.evaluation.results import Results
 from szfuse.features.registry import MODALITIES
 from szfuse.inputs.samples import Samples
@@ -45,7 +46,8 @@ def _missingness(results: Results) -> pd.DataFrame:
     tables = [name for name in study.table_names if name != "history"]
     columns = {f"missing {name}": ~samples.has(name) for name in (*study.recordings, *tables)}
     for modality in study.recordings:
-        for task in sorted(samples.recordings(modality)["task"].dropna().unique()):
+        people = samples.recordings(modality).groupby("task")["id"].nunique()
+        for task in people.index[people >= MIN_PEOPLE]:
             columns[f"missing {modality} task {task}"] = ~samples.only_task(task).has(modality)
     for name in [*tables, *["covariates"] * bool(study.covariates)]:
         blank = samples.table(name).isna()

@@ -44,7 +44,7 @@ def analyse(results: Results) -> list[Exhibit]:
     for control, frame in confounds(results).items():
         varied = frame.loc[:, frame.nunique() > 1]
         if varied.columns.empty:
-            caption = f"{control.capitalize()} cannot give the label away: nothing in it varies."
+            caption = f"{control.capitalize()} alone cannot give the label away: nothing varies."
             findings.append(_finding(control, caption, warning=False))
             continue
         total, variables = tester.test(varied)
@@ -170,11 +170,12 @@ def _sentence(control: str, total: dict[str, Any], variables: list[dict[str, Any
     if not total["flagged"]:
         if total["p"] < ALPHA:
             return f"{subject} told the classes apart, but only weakly: {area('auc')}."
-        return f"{subject} did not clearly tell the classes apart: {area('auc')}."
-    cause = f"The cause is {total['strongest']}."
+        below = " Under 0.5, nothing was learned." if total["auc_high"] < 0.5 else ""
+        return f"{subject} did not clearly tell the classes apart: {area('auc')}.{below}"
+    cause = f"The variable behind it is “{total['strongest']}”."
     if len(variables) > 1:
-        cause = f"The strongest cause is {total['strongest']}, with {area('strongest_auc')}."
+        cause = f"The strongest variable is “{total['strongest']}”, with {area('strongest_auc')}."
     if others := [row for row in variables[1:] if row["p"] < ALPHA][:NAMED]:
-        listed = ", ".join(f"{row['variable']} ({row['auc']:.2f})" for row in others)
+        listed = ", ".join(f"“{row['variable']}” ({row['auc']:.2f})" for row in others)
         cause += f" The classes also differ in {listed}."
     return f"{subject} told the classes apart, with {area('auc')}. {cause} {ADVICE[control]}"

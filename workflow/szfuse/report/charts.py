@@ -68,7 +68,9 @@ class Charts:
         axes.set_yticks(places, rows["model"])
         axes.set(xlabel="AUC", ylim=(len(rows) - 0.4, -0.6))
         axes.set_xlim(min(0.4, rows["auc_low"].min() - 0.02), 1.01)
-        caption = "Lines are 95% intervals. The dotted line is chance."
+        caption = (
+            "Lines are 95% intervals. The dotted line is chance; left of it, nothing was learned."
+        )
         yield Figure(name="overview", title="AUC at a glance", caption=caption, figure=figure)
 
     def discrimination(self) -> Iterator[Figure]:

@@ -119,5 +119,7 @@ def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, str]:
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.")
         elif value not in (None, [], ()):
-            flat[f"{prefix}{key}"] = str(value).lower() if isinstance(value, bool) else str(value)
+            items = value if isinstance(value, list | tuple) else [value]
+            texts = (str(item).lower() if isinstance(item, bool) else str(item) for item in items)
+            flat[f"{prefix}{key}"] = ", ".join(texts)
     return flat

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import base64
 import re
+from collections.abc import Callable
+from functools import partial
+from math import floor, log10
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,6 +63,18 @@ def heading(name: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def _writer(name: str, values: pd.Series) -> Callable[[Any], str]:
+    """How to write a column of numbers: as p-values, counts, tiny numbers or plain ones."""
+    if P_VALUE.fullmatch(name):
+        return p_value
+    sizes = values.dropna().astype(float).abs()
+    if sizes.max() > 1 and (sizes % 1 == 0).all():
+        return partial(number, decimals=0)
+    if 0 < sizes.max() < 0.01 and name != "difference":
+        return partial(number, decimals=min(8, 2 - floor(log10(sizes.max()))))
+    return number
+
+
 def grid(frame: pd.DataFrame, limit: int | None = None) -> Grid:
     """The columns `x`, `x_low` and `x_high` become one."""
     shown = frame.iloc[:limit].rename(columns=str)
@@ -70,8 +85,7 @@ def grid(frame: pd.DataFrame, limit: int | None = None) -> Grid:
         if name in limits:
             continue
         numeric = pd.api.types.is_numeric_dtype(values)
-        tested = numeric and P_VALUE.fullmatch(name)
-        texts = [p_value(value) if tested else number(value) for value in values]
+        texts = list(map(_writer(name, values) if numeric else number, values))
         spans = [""] * len(texts)
         if name in ranged:
             ends = zip(shown[f"{name}_low"], shown[f"{name}_high"], strict=True)
@@ -82,6 +96,12 @@ def grid(frame: pd.DataFrame, limit: int | None = None) -> Grid:
         columns.append(list(zip(texts, spans, strict=True)))
     rows = [list(row) for row in zip(*columns, strict=True)]
     return Grid(headings, styles, rows, len(frame) - len(shown))
+
+
+def _columns(frame: pd.DataFrame, names: str) -> pd.DataFrame:
+    """These columns, in this order, each with its interval."""
+    wanted = (f"{name}{side}" for name in names.split() for side in ("", "_low", "_high"))
+    return frame[[name for name in wanted if name in frame]]
 
 
 def _embedded(png: Path) -> str:
@@ -103,14 +123,13 @@ def render(template: str, path: Path, **context: Any) -> None:
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {
         "number": number,
         "p_value": p_value,
         "heading": heading,
         "grid": grid,
+        "columns": _columns,
         "embedded": _embedded,
         "pixels_across": _pixels_across,
         "listed": _listed,

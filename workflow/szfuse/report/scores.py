@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from szfuse.evaluation.estimates import Runs, Scorer, split_runs
+from szfuse.evaluation.estimates import MIN_PEOPLE, Runs, Scorer, split_runs
 from szfuse.evaluation.results import Results
 
 Rows = Iterator[dict[str, Any]]
@@ -21,6 +21,12 @@ class Scores:
         rank = {model: number for number, model in enumerate(results.recipes)}
         runs = split_runs(results.predictions)
         self.runs = dict(sorted(runs.items(), key=lambda item: rank.get(item[0].model, len(rank))))
+        self.rare = {
+            source.task
+            for source, each in runs.items()
+            if source.task and self.scorer.people(each[0].sample) < MIN_PEOPLE
+        }
+        """Tasks are parts of file names, so one that few people have could be a person's name."""
         self.headline = self.scheme("cv")
 
     def scheme(self, name: str) -> dict[str, Runs]:

@@ -106,6 +106,6 @@ def parts(scores: Scores) -> Rows:
     pieces = {
         (model, task): runs
         for (model, scheme, task), runs in scores.runs.items()
-        if scheme == "cv" and task is not None
+        if scheme == "cv" and task is not None and task not in scores.rare
     }
     return _against_whole(scores, "part", pieces)

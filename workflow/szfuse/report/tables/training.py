@@ -60,7 +60,8 @@ def learned(scores: Scores) -> Rows:
         for log in _logs(scores, model):
             for what, facts in log["learned"].items():
                 for name, value in facts.items():
-                    values.setdefault((what, name), []).append(value)
+                    if name not in scores.rare:
+                        values.setdefault((what, name), []).append(value)
         for (what, name), each in values.items():
             found = pd.Series(each, dtype=float)
             place = {"model": model, "what": what, "name": name, "fits": len(found)}
