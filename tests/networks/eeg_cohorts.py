@@ -24,7 +24,7 @@ def shelve(folder, recordings, model, layout=LAYOUT):
     ids = [f"p{number}" for number in range(len(recordings))]
     images = getattr(model.settings, "images", {})
     shelves = {
-        step: Shelf(modality="eeg", settings={}, follows=None, folder=str(folder), key=step)
+        step: Shelf(step=step, modality="eeg", settings={}, folder=str(folder), key=step)
         for step in ("eeg_windows", *images)
     }
     for person, windows in zip(ids, recordings, strict=True):

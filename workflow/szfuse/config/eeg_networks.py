@@ -27,8 +27,8 @@ class VitSizes(Settings):
     patch: tuple[Count, Count] = (6, 2)
     """A patch's rows (frequencies) and columns (times)."""
     per_frequency: bool = True
-    """Standardise each plane and row apart, and give each band of patches its own embedding."""
-    width: int = Field(16, ge=2, le=4096)
+    """Standardise each plane and row apart, and give each patch its own embedding."""
+    width: int = Field(32, ge=2, le=4096)
     """The size of a token."""
     layers: int = Field(1, ge=1, le=48)
     """Transformer blocks."""
@@ -64,8 +64,6 @@ class FrontSizes(Settings):
     """The length of the paper's convolution, in samples."""
     bands: Count = 16
     """How many bands, spread evenly over the pass band, the log power is taken in."""
-    learn_bands: bool = False
-    """Let training reshape the filter bank's band-passes, beside its spatial filters."""
     kernel_seconds: float = Field(0.5, ge=0.05, le=10)
     """The length of a band-pass. Frames overlap by about half."""
     pool: Count = 2
@@ -148,6 +146,7 @@ class EegNetworkSettings(NetworkSettings):
 
     COMPACT: ClassVar[dict[str, Any]] = {
         "epochs": 8,
+        "learning_rate": 3e-3,
         "final_epochs": 4,
         "windows_per_epoch": 16,
         "class_weight": "balanced",
@@ -202,6 +201,13 @@ class VitSettings(EegNetworkSettings):
     @property
     def images(self) -> dict[str, Image]:
         return {name: value for name, value in self if isinstance(value, Image)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fine_tunes_gently(cls, values: Any) -> Any:
+        """The compact learning rate would wipe out pretrained weights."""
+        pretrained = isinstance(values, dict) and values.get("pretrained")
+        return {"learning_rate": 1e-4} | values if pretrained else values
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:

@@ -34,11 +34,7 @@ class EegNetworkModel(NetworkModel[S]):
     def examples(self, samples: Samples) -> Examples:
         windows = {step: samples.windows(step) for step in self.steps}
         examples = Examples(windows, windows[self.steps[0]].sample, augmented=self.steps)
-        if most := self.settings.max_windows:
-            _, starts, counts = np.unique(examples.sample, return_index=True, return_counts=True)
-            rows = starts[:, None] + counts[:, None] * np.arange(most) // most
-            return examples.take(np.unique(rows))
-        return examples
+        return examples.spaced(self.settings.max_windows) if self.settings.max_windows else examples
 
     def initialise(self, samples: Samples, labels: np.ndarray, context: Context) -> None:
         values = math.prod(self.spec["shapes"][self.steps[0]])

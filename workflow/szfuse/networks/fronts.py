@@ -13,8 +13,8 @@ from szfuse.networks.scaling import Standardise, WindowScale
 if TYPE_CHECKING:
     from szfuse.config.eeg_networks import FrontSizes
 
-SHRINKAGE = 1e-3
-"""Added to each covariance, as a share of its mean variance: an average reference makes it singular."""
+FAINT = 1e-3
+"""Whitening fades out directions under this share of the mean variance, such as the reference's."""
 FLOOR = 1e-6
 
 
@@ -66,7 +66,7 @@ class PowerFront(Front):
         self.features = sizes.bands * (sizes.filters if mixed else channels)
         self.scale = WindowScale(sizes.normalise)
         kernels = _band_passes(sizes.bands, self.length, band[0] / rate, band[1] / rate)
-        self.temporal = nn.Parameter(kernels, requires_grad=mixed and sizes.learn_bands)
+        self.temporal = nn.Parameter(kernels, requires_grad=mixed)
         self.spatial = None
         if mixed:
             self.spatial = nn.Parameter(torch.randn(sizes.bands, sizes.filters, channels))
@@ -95,8 +95,9 @@ class PowerFront(Front):
             parts = (self.bands(part) for part in windows.split(64))
             covariance = torch.stack([part.mT @ part for part in parts]).double().sum(0)
             variance, axes = torch.linalg.eigh(covariance / (len(windows) * self.frames))
-            variance = variance + SHRINKAGE * variance.mean(1, keepdim=True) + 1e-20
-            self.whitening = (axes * variance.rsqrt()[:, None] @ axes.mT).float()
+            faint = FAINT * variance.mean(1, keepdim=True) + 1e-20
+            gain = variance.clamp_min(0).sqrt() / (variance + faint)
+            self.whitening = (axes * gain[:, None] @ axes.mT).float()
         self.standardise.calibrate(torch.cat([self.log_power(part) for part in windows.split(64)]))
 
     def forward(self, x: Tensor) -> Tensor:

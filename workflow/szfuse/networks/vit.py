@@ -85,7 +85,7 @@ class Vit(nn.Module):
             and pretrained.embed_dim % sizes.fusion_heads == 0
         ):
             width = pretrained.embed_dim
-            patches = {name: PretrainedPatches(pretrained, *s[:2]) for name, s in shapes.items()}
+            patches = {name: PretrainedPatches(pretrained, *s) for name, s in shapes.items()}
             self.encoder = nn.Sequential(pretrained.norm_pre, *pretrained.blocks, pretrained.norm)
         else:
             raise UserError(

@@ -59,6 +59,11 @@ class Examples:
         """At most this many rows, evenly spaced: enough to learn a scale from."""
         return self.take(np.linspace(0, len(self) - 1, min(most, len(self))).astype(int))
 
+    def spaced(self, most: int) -> Examples:
+        """At most this many rows of each sample, evenly spaced. A sample's rows must be adjacent."""
+        _, starts, counts = np.unique(self.sample, return_index=True, return_counts=True)
+        return self.take(np.unique(starts[:, None] + counts[:, None] * np.arange(most) // most))
+
     def sample_means(self, values: np.ndarray, samples: int) -> np.ndarray:
         """The mean of each sample's rows; NaN for a sample that has none."""
         with np.errstate(invalid="ignore"):
