@@ -68,13 +68,6 @@ def draw(
     return images
 
 
-def pooled(power: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """From [window, channel, ...] to [window, plane, ...]."""
-    if weights is None:
-        return power
-    return (weights @ power.reshape(*power.shape[:2], -1)).reshape(len(power), -1, *power.shape[2:])
-
-
 def resizing(old: int, new: int) -> np.ndarray:
     """The [new, old] matrix of linear interpolation between the centres of pixels."""
     centres = ((np.arange(new) + 0.5) * old / new - 0.5).clip(0, old - 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from szfuse.config.eeg import EegLayout, Spectrogram
-from szfuse.features.eeg.images import axes, draw, pooled
+from szfuse.features.eeg.images import axes, draw
 from szfuse.features.eeg.upstream import clean_windows
 from szfuse.features.step import Product, Source
 
@@ -32,7 +32,8 @@ def compute(source: Source, settings: Spectrogram) -> Product:
             starts[:, None] + np.arange(frame), -1
         )
         parts = np.square(frames.reshape(-1, frame) @ basis).reshape(*frames.shape[:3], 2, -1)
-        return pooled((parts[..., 0, :] + parts[..., 1, :]).swapaxes(2, 3), weights)
+        image = (parts[..., 0, :] + parts[..., 1, :]).swapaxes(2, 3)
+        return image if weights is None else np.einsum("pc,wcft->wpft", weights, image)
 
     seconds = (starts - pad + frame / 2) / layout.rate
     return Product(draw(windows, layout, settings, power), axes(layout, settings, hertz, seconds))
