@@ -154,6 +154,22 @@ def test_a_telephone_among_wideband_files_is_not_given_away(saved, saved_at):
         described(phone, LAYOUT)
 
 
+@pytest.mark.parametrize("hertz", [3000, 4200, 6000])
+def test_a_loud_beep_is_no_edge_of_the_band(saved, hertz):
+    beep = 0.5 * np.sin(2 * np.pi * hertz * np.arange(RATE) / RATE)
+    assert read_header(saved(np.append(beep, 0.05 * voice())), {})["bandwidth_hz"] == RATE / 2
+
+
+def test_real_voices_keep_their_band_unless_they_were_narrowed(saved, real_data):
+    for path in sorted((real_data / "ravdess").glob("*/*.wav"))[::3]:
+        assert read_header(path, {})["bandwidth_hz"] > 20000
+        samples, rate = soundfile.read(path)
+        for lower in (8000, 16000):
+            narrow = soxr.resample(soxr.resample(samples, rate, lower), lower, rate)
+            narrow *= 0.5 / abs(narrow).max()
+            assert read_header(saved(narrow, rate, "PCM_16"), {})["bandwidth_hz"] == lower / 2
+
+
 def test_a_file_too_short_to_use_does_not_lower_the_ceiling(saved):
     headers = [read_header(saved(voice()), {}), read_header(saved(voice()[:6000], 8000), {})]
     assert settle(headers, SETTINGS) == LAYOUT

@@ -67,7 +67,7 @@ class ResNetSettings(NetworkSettings):
         "stages": 4,
         "image_size": 224,
         "pooling": "global",
-        "side_gain": None,
+        "side_start": False,
         "epochs": 100,
         "batch_size": 64,
         "windows_per_epoch": None,
@@ -98,8 +98,8 @@ class ResNetSettings(NetworkSettings):
     """Resize each image to this square. By default, it keeps its bands and frames."""
     pooling: Literal["time", "global"] = "time"
     """Average the last maps over time alone, which keeps their frequency, or over both axes."""
-    side_gain: float | None = Field(16, gt=0, le=1000)
-    """The length of the ASE and MFCC vectors beside the image's many features; `null` is unscaled."""
+    side_start: bool = True
+    """Start the weights of ASE and MFCCs at their own regression, lest the image drown them."""
 
     @model_validator(mode="after")
     def _file_is_used(self) -> Self:

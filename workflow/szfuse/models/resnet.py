@@ -7,15 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from szfuse.config.speech_models import ResNetAseSettings, ResNetMfccSettings, ResNetSettings
 from szfuse.features.speech.mel import cepstrum
 from szfuse.inputs.samples import Samples
 from szfuse.inputs.windows import Windows
 from szfuse.models.ase import AseFeatures
+from szfuse.models.base import Context
+from szfuse.models.logistic import LOGIT_VARIANCE
 from szfuse.models.network import NetworkModel
 from szfuse.networks.pretrained import timm_network
 from szfuse.networks.resnet import SpeechResNet
+from szfuse.stats.ridge import fit_logistic
 from szfuse.training.examples import Examples, Rows
 
 AT_ONCE = 256
@@ -49,17 +53,21 @@ class ResNetModel(NetworkModel[ResNetSettings]):
             self.spec["side_features"],
         )
 
+    def initialise(self, samples: Samples, labels: np.ndarray, context: Context) -> None:
+        """The convolutions memorise voices long before a few side weights have grown from 0."""
+        windows = samples.windows("log_mel")
+        groups = self._side(samples, windows) if self.settings.side_start else []
+        if groups and 0 < labels.mean() < 1:
+            scale = np.concatenate([[group.shape[1] ** -0.5] * group.shape[1] for group in groups])
+            means = windows.mean_by_sample(np.hstack(groups))
+            weights, _ = fit_logistic(means * scale, labels, LOGIT_VARIANCE / len(groups))
+            assert isinstance(self.network, SpeechResNet)
+            self.network.head.weight.data[0, -len(scale) :] = torch.from_numpy(weights * scale)
+
     def examples(self, samples: Samples) -> Examples:
         windows = samples.windows("log_mel")
-        groups = []
-        if self.ase:
-            groups.append(self.ase.transform(samples)[windows.sample])
-        if self.mfccs:
-            groups.append((self._mfccs(windows) - self.spec["mfcc_mean"]) / self.spec["mfcc_sd"])
-        if gain := self.settings.side_gain:
-            groups = [group * gain / np.sqrt(group.shape[1]) for group in groups]
         inputs: dict[str, Rows] = {"image": windows}
-        if groups:
+        if groups := self._side(samples, windows):
             inputs["side"] = np.hstack(groups)
         return Examples(inputs, windows.sample, augmented=("image",))
 
@@ -72,6 +80,13 @@ class ResNetModel(NetworkModel[ResNetSettings]):
         super().load(folder)
         if self.ase:
             self.ase.load(folder)
+
+    def _side(self, samples: Samples, windows: Windows) -> list[np.ndarray]:
+        """Each window's standardised ASE and MFCCs, as far as the model has them."""
+        groups = [self.ase.transform(samples)[windows.sample]] if self.ase else []
+        if self.mfccs:
+            groups.append((self._mfccs(windows) - self.spec["mfcc_mean"]) / self.spec["mfcc_sd"])
+        return groups
 
     def _mfccs(self, windows: Windows) -> np.ndarray:
         """Each window's mean MFCCs, unmasked. The DCT is linear, so the mean can come first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import soundfile
+from numpy.lib.stride_tricks import sliding_window_view
 
 from szfuse.inputs.speech.sound_file import finite
 
@@ -13,16 +14,20 @@ LOWEST_HZ = 3000
 BIN_HZ = 100
 CLIFF_BINS = 8
 CLIFF_DB = 25
+EMPTY_DB = 60
 EXCERPTS = 48
 FRAMES = 16
 
 
 def bandwidth_hz(sound: soundfile.SoundFile, weights: list[float]) -> float:
-    """Half the rate, or the lowest frequency at which the spectrum falls off a cliff for good."""
+    """Half the rate, or the lowest frequency at which the spectrum falls off a cliff to nothing."""
     decibels = 10 * np.log10(_spectrum(sound, weights) + 1e-30)
-    highest_above = np.maximum.accumulate(decibels[::-1])[::-1]
-    drops = highest_above[:-CLIFF_BINS] - highest_above[CLIFF_BINS:]
-    cliffs = np.flatnonzero(drops > CLIFF_DB)
+    # A running median keeps a cliff, but not a beep or a formant.
+    padded = np.pad(decibels, CLIFF_BINS // 2, mode="edge")
+    smooth = np.median(sliding_window_view(padded, CLIFF_BINS + 1), axis=1)
+    highest_above = np.maximum.accumulate(smooth[::-1])[::-1]
+    top, foot = highest_above[:-CLIFF_BINS], highest_above[CLIFF_BINS:]
+    cliffs = np.flatnonzero((top - foot > CLIFF_DB) & (decibels.max() - foot > EMPTY_DB))
     cliffs = cliffs[cliffs >= LOWEST_HZ // BIN_HZ]
     if not len(cliffs):
         return sound.samplerate / 2
