@@ -193,6 +193,21 @@ def test_training_leaves_the_global_random_state_alone():
     assert not same(network.state_dict(), twin.state_dict())
 
 
+def test_a_part_of_a_network_can_learn_at_its_own_pace():
+    start, usual, slowed = deep(), deep(), deep()
+    slowed.layers[1].pace = 0.1
+    for network in (usual, slowed):
+        train(
+            network,
+            *cohort(),
+            Training(epochs=1, batch_size=999, optimiser="sgd", learning_rate=1),
+            0,
+        )
+    for layer, pace in ((1, 0.1), (5, 1)):
+        steps = [net.layers[layer].weight - start.layers[layer].weight for net in (usual, slowed)]
+        torch.testing.assert_close(steps[0] * pace, steps[1])
+
+
 def test_divergence_is_explained():
     examples, targets = cohort(effect=1e30)
     with pytest.raises(UserError, match="learning_rate"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from torch import Tensor, nn, optim
@@ -12,15 +13,25 @@ if TYPE_CHECKING:
 
 
 def matrices(network: nn.Module) -> list[Tensor]:
-    """The weights that decay and penalties act on: not biases, gains or frozen layers."""
+    """The weights that penalties act on: not biases, gains or frozen layers."""
     return [p for p in network.parameters() if p.requires_grad and p.ndim > 1]
 
 
 def make_optimiser(network: nn.Module, settings: Training) -> optim.Optimizer:
-    spared = [p for p in network.parameters() if p.requires_grad and p.ndim <= 1]
+    """A submodule with a `pace` attribute learns at that multiple of the rate."""
+    paces = {
+        weights: module.pace
+        for module in network.modules()
+        if hasattr(module, "pace")
+        for weights in module.parameters()
+    }
+    alike = defaultdict(list)
+    for weights in network.parameters():
+        if weights.requires_grad:
+            alike[paces.get(weights, 1), weights.ndim > 1].append(weights)
     groups = [
-        {"params": matrices(network), "weight_decay": settings.weight_decay},
-        {"params": spared, "weight_decay": 0.0},
+        {"params": members, "pace": pace, "weight_decay": settings.weight_decay * decays}
+        for (pace, decays), members in alike.items()
     ]
     if settings.optimiser == "sgd":
         return optim.SGD(groups, settings.learning_rate, settings.momentum, foreach=True)

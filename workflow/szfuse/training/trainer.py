@@ -154,7 +154,7 @@ class _Run:
         for step, rows in enumerate(steps):
             when = len(self.progress.history) + (step + 0.5) / len(steps)
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate(settings, when)
+                group["lr"] = learning_rate(settings, when) * group["pace"]
             batch = moved(site.rows.batch(self.examples, rows), self.network)
             batch = augment(batch, self.examples.augmented, settings)
             with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16):
