@@ -3,11 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from szfuse.config.jobs import Shelf
 from szfuse.config.study import Study
+from szfuse.datasets.simulated_eeg import CHANNELS, RATE
 from szfuse.inputs.samples import Inputs
 from szfuse.inputs.visits.samples import visit_samples
 from szfuse.models.base import Context
 from szfuse.stats.splits import fold_numbers, folds_of
+from szfuse.store.products import write_product
+from szfuse.store.seals import recording_seal
 
 DAY_ZERO = pd.Timestamp("2024-01-01")
 
@@ -58,7 +62,37 @@ def samples_of(folder, study):
     found = read(folder, study)
     frame = found.frame[["id", "date"]].merge(people_of(folder)[["id", "site"]])
     frame["group"] = np.unique(frame["id"], return_inverse=True)[1]
-    return Inputs(frame, found.tables).samples, found.frame
+    inputs = Inputs(frame, found.tables)
+    if study.eeg:
+        _shelve_eeg(folder, inputs, study.eeg.max_age_days)
+    return inputs.samples, found.frame
+
+
+def _shelve_eeg(folder, inputs, max_age_days):
+    """The simulated recordings, cut into windows without cleaning."""
+    import edfio
+
+    shelf = Shelf(step="eeg_windows", modality="eeg", settings={}, folder=f"{folder}/cut", key="k")
+    rows = []
+    for path in sorted((folder / "eeg").iterdir()):
+        person, date = path.stem.split("_")
+        signal = np.array([channel.data for channel in edfio.read_edf(path).signals], np.float32)
+        windows = signal.reshape(len(signal), -1, 2 * RATE).swapaxes(0, 1)
+        write_product(recording_seal(shelf, person, date), windows, {"fingerprint": path.stem})
+        rows.append({"id": person, "date": pd.Timestamp(date), "task": None, "key": date})
+    visits = inputs.frame.assign(
+        sample=inputs.frame.index, date=inputs.frame["date"].dt.as_unit("s")
+    )
+    recordings = pd.DataFrame(rows).astype({"date": "M8[s]"})
+    links = pd.merge_asof(
+        *(table.sort_values("date") for table in (visits, recordings)),
+        on="date",
+        by="id",
+        tolerance=pd.Timedelta(days=max_age_days),
+    )
+    inputs.recordings["eeg"] = links.dropna(subset="key").sort_values("sample")
+    inputs.shelves["eeg_windows"] = shelf
+    inputs.layouts["eeg"] = {"channels": list(CHANNELS), "rate": RATE, "band": [0.5, 45]}
 
 
 def out_of_fold(make, samples, labels, folds=5):

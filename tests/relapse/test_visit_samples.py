@@ -188,7 +188,7 @@ def test_a_spreadsheet_export_gives_the_same_samples(tmp_path):
     [
         ("visits", "id date", [("007", 1), ("007", 2), ("007", 1)], "visits.csv: rows 2 and 4"),
         ("visits", "id date gaf", [("007", 1, 50), ("007", 2, 101)], "row 3, column 'gaf'"),
-        ("relapses", "id date", [("7", 5)], "relapses.csv: .*'7'.*Did you mean '007'"),
+        ("relapses", "id date", [("7", 5)], "relapses.csv.*'7'.*'007'"),
         ("relapses", "id date", [("007", None)], "row 2, column 'date': the relapse has no date"),
         ("relapses", "id date end", [("007", 5, 4)], "row 2, column 'end'.*ends before"),
         ("journals", "id date sentiment", [("007", 1, 4)], "row 2, column 'sentiment'.*-1 to 1"),

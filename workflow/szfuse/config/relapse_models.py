@@ -31,6 +31,7 @@ class RelapseFusionSettings(NetworkSettings):
     }
     PAPER: ClassVar[dict[str, Any]] = SignalNetworkSettings.PAPER | {
         "encoder": PAPER_ENCODER,
+        "encoder_pace": 1,
         "hidden": 64,
         "shortcut": False,
         "min_batches": 1,
@@ -46,8 +47,10 @@ class RelapseFusionSettings(NetworkSettings):
     """The headings or patterns, in any case, of the visits' columns that measure adherence."""
     autoregressive: bool = True
     """Add a score of each of the two earlier visits: the AR(2) term (Eq. 24)."""
-    encoder: EncoderSizes = EncoderSizes()
-    """The sizes of the CNN-Transformer that reads EEG."""
+    encoder: EncoderSizes = EncoderSizes(front="spectra")
+    """The sizes of the CNN-Transformer that reads EEG. A `pretrained_model` brings its own."""
+    encoder_pace: float = Field(0.03, gt=0, le=10)
+    """The encoder's share of the learning rate. At 1 it memorises people before the rest has learned."""
     embedding: int = Field(16, ge=1, le=4096)
     """The size of the EEG, clinical and history embeddings."""
     hidden: int = Field(16, ge=1, le=4096)

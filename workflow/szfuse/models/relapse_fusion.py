@@ -11,13 +11,18 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from szfuse.config.eeg_networks import EncoderSizes
 from szfuse.config.relapse_models import RelapseFusionSettings
 from szfuse.inputs.samples import Samples
 from szfuse.models.base import Context, Model
 from szfuse.models.eeg_network import CALIBRATION_VALUES
 from szfuse.models.network import NetworkModel
 from szfuse.models.relapse_inputs import NO_WINDOW, PaddedWindows, branch_columns
-from szfuse.models.relapse_pretraining import from_another_study, from_training_people
+from szfuse.models.relapse_pretraining import (
+    encoder_sizes,
+    from_another_study,
+    from_training_people,
+)
 from szfuse.models.table_features import TableFeatures
 from szfuse.networks.cnn_transformer import CnnTransformerEncoder
 from szfuse.networks.relapse_fusion import RelapseFusion
@@ -52,6 +57,7 @@ class Forecaster(NetworkModel[RelapseFusionSettings]):
             layout = {key: samples.layout("eeg")[key] for key in ("channels", "rate", "band")}
             shapes = {"eeg_windows": samples.windows("eeg_windows").shape}
             spec["signal"] = json.loads(json.dumps(layout | {"shapes": shapes}))
+            spec["encoder"] = encoder_sizes(self.settings).model_dump()
         return spec
 
     def build(self, pretrained: bool) -> RelapseFusion:
@@ -59,7 +65,11 @@ class Forecaster(NetworkModel[RelapseFusionSettings]):
         if signal := self.spec.get("signal"):
             channels, length = signal["shapes"]["eeg_windows"]
             encoder = CnnTransformerEncoder(
-                self.settings.encoder, channels, length, signal["rate"], tuple(signal["band"])
+                EncoderSizes(**self.spec["encoder"]),
+                channels,
+                length,
+                signal["rate"],
+                tuple(signal["band"]),
             )
         sizes = {name: np.shape(places)[-1] for name, places in self.spec["columns"].items()}
         return RelapseFusion(self.settings, sizes, encoder)

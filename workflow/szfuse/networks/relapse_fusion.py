@@ -77,6 +77,8 @@ class RelapseFusion(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder = encoder
+        if encoder:
+            encoder.pace = settings.encoder_pace
         self.concatenates = settings.fusion == "concatenate"
         widths = {name: sizes[name] for name in ("clinical", "history") if name in sizes}
         widths |= {"eeg": encoder.width} if encoder else {}

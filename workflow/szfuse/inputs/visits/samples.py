@@ -9,8 +9,7 @@ import pandas as pd
 
 from szfuse.config.relapse import RelapseTarget
 from szfuse.config.study import Study
-from szfuse.errors import UserError
-from szfuse.inputs.tables.ids import near_match
+from szfuse.inputs.joins import refuse_near_misses
 from szfuse.inputs.visits import as_of
 from szfuse.inputs.visits.files import read_journals, read_relapses, read_visits
 from szfuse.inputs.visits.labels import outcomes
@@ -18,7 +17,6 @@ from szfuse.inputs.visits.timeline import stamps
 
 UNDATED = "visit without a date"
 NOT_LISTED = "{} of a person who is not in the cohort"
-IDS_SEARCHED_FOR_TYPOS = 100
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ def visit_samples(
 
     def listed(rows: pd.DataFrame, what: str, file: str) -> pd.DataFrame:
         known = rows["id"].isin(people.index)
-        _refuse_typos(rows.loc[~known, "id"], people.index, file)
+        # A relapse under a mistyped id would label its person as stable.
+        refuse_near_misses(rows.loc[~known, "id"].unique().tolist(), people.index.tolist(), file)
         losses.append(rows.loc[~known, ["id", "date"]].assign(reason=NOT_LISTED.format(what)))
         return rows[known].reset_index(drop=True)
 
@@ -83,14 +82,3 @@ def visit_samples(
         frame = frame[kept].drop(columns="reason").reset_index(drop=True)
         tables = {name: table[kept].reset_index(drop=True) for name, table in tables.items()}
     return VisitSamples(frame, tables, pd.concat(losses, ignore_index=True))
-
-
-def _refuse_typos(unknown: pd.Series, people: pd.Index, file: str) -> None:
-    """A relapse under a mistyped id would label its person as stable."""
-    known = people.tolist()
-    for person in unknown.unique()[:IDS_SEARCHED_FOR_TYPOS]:
-        if close := near_match(person, known):
-            raise UserError(
-                f"{file}: the id '{person}' is not among the participants. Did you mean '{close}'?"
-                " Write each id the same way in every file."
-            )
