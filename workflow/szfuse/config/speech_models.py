@@ -24,8 +24,6 @@ def _speech(study: Study) -> list[str]:
 class AcousticSettings(LogisticSettings):
     """Ridge logistic regression in which prosody, spectral shape and MFCCs have an equal say."""
 
-    per_task: bool = True
-    """With several tasks, fit one model for each, not one that they share."""
     select: int | None = Field(None, ge=1)
     """How many features to keep, by ANOVA on the training people; `null` keeps all."""
 
@@ -48,8 +46,7 @@ class ResNetSettings(NetworkSettings):
     """ResNet18 on log-Mel images."""
 
     COMPACT: ClassVar[dict[str, Any]] = {
-        "per_task": False,
-        "epochs": 10,
+        "epochs": 15,
         "batch_size": 16,
         "windows_per_epoch": 6,
         "learning_rate": 5e-4,

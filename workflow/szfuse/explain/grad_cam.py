@@ -18,12 +18,14 @@ def grad_cam(
     network: nn.Module,
     layers: Sequence[nn.Module],
     batch: Batch,
-    size: tuple[int, int],
+    size: tuple[int, int] | None,
     classes: np.ndarray | int = 1,
+    pooled: tuple[int, ...] = (2, 3),
 ) -> np.ndarray:
     """Maps of the evidence for each row's class, as [layer, row, height, width], unscaled.
 
-    Each layer must run once in a forward pass, and give [row, channel, height, width].
+    Each layer must run once in a forward pass, and give [row, channel, height, width]. Gradients
+    are averaged over the `pooled` axes. Without a `size`, the maps keep the layers' own.
     """
     outputs: dict[nn.Module, Tensor] = {}
 
@@ -42,6 +44,7 @@ def grad_cam(
     gradients = torch.autograd.grad(logit, [outputs[layer] for layer in layers], signs)
     maps = []
     for layer, gradient in zip(layers, gradients, strict=True):
-        evidence = (gradient.mean((2, 3), keepdim=True) * outputs[layer].detach()).sum(1, True)
-        maps.append(functional.interpolate(evidence.relu(), size, mode="bilinear")[:, 0])
+        evidence = (gradient.mean(pooled, keepdim=True) * outputs[layer].detach()).sum(1, True)
+        shape = size or evidence.shape[2:]
+        maps.append(functional.interpolate(evidence.relu(), shape, mode="bilinear")[:, 0])
     return torch.stack(maps).cpu().numpy()

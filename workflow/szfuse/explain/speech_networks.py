@@ -82,15 +82,31 @@ def pictures(model: ResNetModel, samples: Samples, labels: np.ndarray) -> Iterat
     network, examples = model.network, model.examples(samples)
     assert isinstance(network, SpeechResNet)
     stage = max(sum(rows >= FEWEST_ROWS for rows in network.rows), 1) - 1
+    pooled = (3,) if model.settings.pooling == "time" else (2, 3)
     _, starts, counts = np.unique(examples.sample, return_index=True, return_counts=True)
     middles = starts + counts // 2
     for first in range(0, len(middles), BATCH):
         batch = examples.batch(middles[first : first + BATCH])
         images = batch["image"][:, 0].numpy()
-        size = (images.shape[1], images.shape[2])
-        (maps,) = grad_cam(network, [network.stages[stage]], batch, size, labels[first:][:BATCH])
+        classes = labels[first : first + BATCH]
+        (coarse,) = grad_cam(network, [network.stages[stage]], batch, None, classes, pooled)
+        bands, frames = (
+            _enlarging(cells, 4 << stage, pixels, network.image_size or pixels)
+            for cells, pixels in zip(coarse.shape[1:], images.shape[1:], strict=True)
+        )
+        maps = bands.T @ coarse @ frames
         maps /= np.maximum(maps.max(axis=(1, 2), keepdims=True), 1e-20)
         yield from np.stack([images, maps], axis=1)
+
+
+def _enlarging(cells: int, stride: int, pixels: int, resized: int) -> np.ndarray:
+    """Linear interpolation from cells to pixels, as [cell, pixel].
+
+    ResNet's cell `i` is centred on pixel `i * stride`. Plain resizing would draw it half a stride
+    later, and so 750 Hz too high at 3 kHz.
+    """
+    places = ((np.arange(pixels) + 0.5) * resized / pixels - 0.5) / stride
+    return np.array([np.interp(places, np.arange(cells), one) for one in np.eye(cells)])
 
 
 def _collect(results: Results) -> dict[tuple[str, int], Pictures]:
