@@ -19,21 +19,15 @@ MAX_CANDIDATES = 200
 Width = Annotated[int, Field(ge=1, le=4096)]
 
 
-class TableInputs(ModelSettings):
-    """Which features a model sees, and how they are prepared from the training people."""
+class ChosenInputs(ModelSettings):
+    """Which of a study's inputs a model sees."""
 
     inputs: tuple[str, ...] | None = Field(None, min_length=1)
     """Tables' names, `eeg`, `speech` or `covariates`. By default, all but the covariates."""
-    columns: tuple[str, ...] | None = Field(None, min_length=1)
-    """Headings, or patterns such as `*_power_*`, of the features to use. By default, all."""
-    select: int | None = Field(100, ge=1)
-    """How many features to keep, by ANOVA on the training people; `null` keeps all."""
-    balance_inputs: bool = False
-    """Keep the same share of each input's features, and give each input the same total variance."""
     remove_covariates: bool = False
     """Subtract from each feature what the covariates explain among the training people."""
 
-    @field_validator("inputs", "columns", mode="before")
+    @field_validator("inputs", "columns", mode="before", check_fields=False)
     @classmethod
     def _one_or_several_names(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
@@ -56,6 +50,17 @@ class TableInputs(ModelSettings):
         used = self.inputs_used(study)
         recordings = {"eeg": study.eeg, "speech": study.speech}.items()
         return {f"{key}_features": got.features for key, got in recordings if got and key in used}
+
+
+class TableInputs(ChosenInputs):
+    """Which features a model sees, and how they are prepared from the training people."""
+
+    columns: tuple[str, ...] | None = Field(None, min_length=1)
+    """Headings, or patterns such as `*_power_*`, of the features to use. By default, all."""
+    select: int | None = Field(100, ge=1)
+    """How many features to keep, by ANOVA on the training people; `null` keeps all."""
+    balance_inputs: bool = False
+    """Keep the same share of each input's features, and give each input the same total variance."""
 
     def variants(self, study: Study) -> dict[str, ModelSettings]:
         used = self.inputs_used(study)
@@ -162,10 +167,13 @@ class MsRnnSettings(TableInputs, NetworkSettings):
 
     COMPACT: ClassVar[dict[str, Any]] = {
         "balance_inputs": True,
-        "epochs": 20,
+        "epochs": 40,
         "batch_size": 32,
+        "optimiser": "sgd",
         "learning_rate": 3e-3,
-        "noise": 1.0,
+        "clip_gradient": 20,
+        "average_last": 0.5,
+        "noise": 2,
         "validation_share": 0,
     }
     PAPER: ClassVar[dict[str, Any]] = {
@@ -173,26 +181,28 @@ class MsRnnSettings(TableInputs, NetworkSettings):
         "align_signs": False,
         "image_size": 64,
         "filters": (32, 32, 64),
-        "dropout": 0,
+        "plain_start": False,
         "epochs": 30,
         "batch_size": 16,
         "optimiser": "adam",
         "learning_rate": 1e-3,
         "weight_decay": 0,
         "schedule": "constant",
+        "clip_gradient": None,
+        "average_last": 0,
         "noise": 0,
     }
 
     align_signs: bool = True
     """Flip features so that each is higher in the positive training people, and pooling adds up."""
     image_size: int | None = Field(None, ge=4, le=256)
-    """The side to which the square of features is enlarged. By default, it is not."""
-    filters: tuple[Width, ...] = Field((8, 8, 16), min_length=1, max_length=8)
+    """The side to which the square of features is enlarged. By default, twice its own."""
+    filters: tuple[Width, ...] = Field((4, 4, 8), min_length=1, max_length=8)
     """The filters of each convolution in a branch."""
     kernel: Literal[1, 3, 5, 7] = 3
     """The side of the convolutions' kernels."""
-    dropout: float = Field(0.3, ge=0, lt=1)
-    """The share of the fused maps dropped in training."""
+    plain_start: bool = True
+    """Start with convolutions that pass each feature through and a head at zero, not at random."""
 
     def _default_inputs(self, study: Study) -> list[str]:
         if not study.table_names:

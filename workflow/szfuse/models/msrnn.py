@@ -29,7 +29,7 @@ class MsRnnModel(NetworkModel[MsRnnSettings]):
     def build(self, pretrained: bool) -> MsRnn:
         settings, count = self.settings, len(self.spec["signs"])
         return MsRnn(
-            count, settings.image_size, settings.filters, settings.kernel, settings.dropout
+            count, settings.image_size, settings.filters, settings.kernel, settings.plain_start
         )
 
     def examples(self, samples: Samples) -> Examples:

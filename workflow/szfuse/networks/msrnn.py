@@ -21,6 +21,19 @@ class Branch(nn.Sequential):
             layers += [nn.Conv2d(before, after, kernel, padding="same"), nn.ReLU()]
         super().__init__(*layers, nn.MaxPool2d(2, ceil_mode=True), nn.Upsample(pooled))
 
+    @torch.no_grad()
+    def pass_through(self) -> None:
+        """Make the filters carry, in turn, each pixel's positive and negative part, and a little noise."""
+        for convolution in self.children():
+            if isinstance(convolution, nn.Conv2d):
+                weight, middle = convolution.weight, convolution.kernel_size[0] // 2
+                outputs, inputs = torch.arange(len(weight)), weight.shape[1]
+                weight *= 0.3
+                weight[outputs, outputs % inputs, middle, middle] += (
+                    (-1) ** outputs if inputs == 1 else 1
+                )
+                convolution.get_parameter("bias").zero_()
+
     @property
     def last_maps(self) -> nn.Module:
         """The last layer before pooling, which Grad-CAM looks at."""
@@ -31,19 +44,27 @@ class MsRnn(nn.Module):
     """Features fill a square image by rows, and zeros fill what is left of it."""
 
     def __init__(
-        self, features: int, size: int | None, filters: Sequence[int], kernel: int, dropout: float
+        self,
+        features: int,
+        size: int | None,
+        filters: Sequence[int],
+        kernel: int,
+        plain_start: bool,
     ) -> None:
         super().__init__()
         self.side = math.ceil(math.sqrt(features))
-        size = max(size or 0, self.side)
+        size = max(size or 2 * self.side, self.side)
         pooled = math.ceil(size / 2)
-        self.enlarge = nn.Upsample(size, mode="bilinear") if size > self.side else nn.Identity()
-        self.branches = nn.ModuleList(
-            Branch(math.ceil(size / scale), pooled, filters, kernel) for scale in SCALES
-        )
+        self.enlarge = nn.Upsample(size, mode="bilinear")
+        branches = [Branch(math.ceil(size / scale), pooled, filters, kernel) for scale in SCALES]
+        self.branches = nn.ModuleList(branches)
         self.scorer = nn.Linear(filters[-1], 1, bias=False)
-        self.dropout = nn.Dropout(dropout)
         self.head = nn.Linear(len(SCALES) * filters[-1] * pooled**2, 1)
+        if plain_start:
+            for branch in branches:
+                branch.pass_through()
+            for parameter in self.head.parameters():
+                nn.init.zeros_(parameter)
 
     def image(self, features: Tensor) -> Tensor:
         padded = functional.pad(features, (0, self.side**2 - features.shape[1]))
@@ -60,4 +81,4 @@ class MsRnn(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> Tensor:
         maps = self.maps(self.image(batch["features"]))
-        return self.head(self.dropout((self.attention(maps) * maps).flatten(1)))[:, 0]
+        return self.head((self.attention(maps) * maps).flatten(1))[:, 0]

@@ -23,6 +23,7 @@ from szfuse.inputs.tables.numbers import NumberReader
 MISSING = pa.array(
     ["", *["NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "#N/A", "<NA>", "NULL", "null"]]
 )
+SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "sd"}
 ROW_COUNTER = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|rownames")
 
 
@@ -93,6 +94,8 @@ def _checked_ids(
     if blank.any():
         raise UserError(f"row {rows[blank][0]} has no id. Fill it in or delete the row.")
     ids = cells.to_pylist()
+    if ids and ids[-1].casefold() in SUMMARIES:
+        raise UserError(f"row {rows[-1]}, '{ids[-1]}', is a summary and no person. Delete the row.")
     commonest, count = max(Counter(ids).items(), key=lambda item: item[1], default=("", 0))
     if unique and count > 1:
         first, second = [row for row, each in zip(rows, ids, strict=True) if each == commonest][:2]
