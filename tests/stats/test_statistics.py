@@ -100,7 +100,7 @@ def test_the_score_interval_covers_a_known_auc():
 
 
 def test_each_resample_scores_as_its_people_written_out(monkeypatch):
-    monkeypatch.setattr(intervals, "_CELLS_AT_ONCE", 150)
+    monkeypatch.setattr(intervals, "_CELLS_AT_ONCE", 50)
     labels, probability = draw(2)
     units = np.arange(60) // 3
     bootstrap = intervals.Bootstrap(20, seed=0, draws=5)

@@ -14,6 +14,9 @@ PROPERTIES = {
     "rate": "sampling rate",
     "level_db": "level",
     "bandwidth_hz": "bandwidth",
+    "mains_db": "mains power",
+    "noise_db": "background noise",
+    "below_voice_db": "power below the voice",
     "above_band_db": "power above the pass band",
 }
 MODALITY_NAMES = {"eeg": "EEG", "speech": "speech"}

@@ -62,4 +62,5 @@ def _recordings(rows: pd.DataFrame, class_of: dict[str, str]) -> dict[str, Any]:
     ]
     cards.sort(key=lambda card: (not card["reason"], not card["unusual"]))
     columns = {"least": numbers.min(), "median": numbers.median(), "most": numbers.max()}
-    return {"cards": cards, "spread": pd.DataFrame(columns).rename_axis("measure").reset_index()}
+    summary = pd.DataFrame(columns).dropna().round(3).map("{:g}".format)
+    return {"cards": cards, "spread": summary.rename_axis("measure").reset_index()}

@@ -70,6 +70,8 @@ def _writer(name: str, values: pd.Series) -> Callable[[Any], str]:
     sizes = values.dropna().astype(float).abs()
     if sizes.max() > 1 and (sizes % 1 == 0).all():
         return partial(number, decimals=0)
+    if sizes.max() >= 10 and sizes.min() >= 1:
+        return partial(number, decimals=1)
     if 0 < sizes.max() < 0.01 and name != "difference":
         return partial(number, decimals=min(8, 2 - floor(log10(sizes.max()))))
     return number

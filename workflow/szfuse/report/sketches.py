@@ -49,7 +49,7 @@ def sketches(preview: dict[str, Any]) -> list[Sketch]:
             "Box plot",
             _path([*outline, first, first], [0, 0, 1, 1, -1, 1, 1, 0, 0, 0, -1, -1, 0], 25),
             False,
-            "quartiles {:.3g}, {:.3g}, {:.3g}".format(*box[1:4]),
+            "{:.3g}, {:.3g}, {:.3g}".format(*box[1:4]),
         ),
     ]
 

@@ -6,12 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from szfuse.stats.metrics import from_confusion, outcomes, ratio
 
 DRAWS = 1000
 Z = NormalDist().inv_cdf(0.975)
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 250_000
 
 
 def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -72,20 +73,21 @@ class Bootstrap:
             column[:] = np.bincount(random.integers(size, size=size), minlength=size)
 
     def auc(self, labels: np.ndarray, scores: np.ndarray, units: np.ndarray) -> np.ndarray:
-        """The AUC of each resample."""
+        """The AUC of each resample: a running count of the negatives that each positive beats."""
         order = np.argsort(scores, kind="stable")
         negative, positive = order[labels[order] != 1], order[labels[order] == 1]
-        below = scores[negative].searchsorted(scores[positive], "left")
-        up_to = scores[negative].searchsorted(scores[positive], "right")
-        step = max(1, _CELLS_AT_ONCE // max(1, len(labels)))
+        # A negative counts once from the first positive that ties it, and again past the last.
+        places = [scores[positive].searchsorted(scores[negative], s) for s in ("left", "right")]
+        cells = np.concatenate(places), np.tile(units[negative], 2)
+        shape = len(positive) + 1, len(self.weights)
+        passing = csr_array((np.ones(2 * len(negative), np.float32), cells), shape)
+        step = max(1, _CELLS_AT_ONCE // max(shape))
         areas = []
         for start in range(0, self.weights.shape[1], step):
             weights = self.weights[:, start : start + step]
-            passed = np.zeros((len(negative) + 1, weights.shape[1]), np.float32)
-            np.cumsum(weights[units[negative]], axis=0, out=passed[1:])
-            cases = weights[units[positive]]
-            twice = (cases * (passed[below] + passed[up_to])).sum(0, dtype=float)
-            areas.append(ratio(twice, 2 * cases.sum(0, dtype=float) * passed[-1]))
+            passed, cases = (passing @ weights).cumsum(0), weights[units[positive]]
+            beaten = (cases * passed[:-1]).sum(0, dtype=float)
+            areas.append(ratio(beaten, cases.sum(0, dtype=float) * passed[-1]))
         return np.concatenate(areas)
 
     def total(self, values: np.ndarray, units: np.ndarray) -> np.ndarray:
