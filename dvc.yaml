@@ -19,7 +19,7 @@ stages:
         - scripts
         - Snakefile
         - pyproject.toml
-      params: ["studies.${item}"]
+      params: [studies]  # a study may test another's models
       outs:
         - results/${item}/features: {persist: true}
         - results/${item}/tensors: {persist: true}
@@ -31,9 +31,15 @@ stages:
         - results/${item}/report.html: {persist: true}
         - results/${item}/quality.html: {persist: true}
         - results/${item}/tables: {persist: true, cache: false}
-        - results/${item}/plots: {persist: true, cache: false}
       metrics:
         - results/${item}/metrics.json: {persist: true, cache: false}
+      plots:
+        - results/${item}/plots/roc.csv:
+            {persist: true, cache: false, template: curves, x: false_positive_rate, y: true_positive_rate}
+        - results/${item}/plots/precision_recall.csv:
+            {persist: true, cache: false, template: curves, x: recall, y: precision}
+        - results/${item}/plots/calibration.csv:
+            {persist: true, cache: false, template: curves, x: predicted, y: observed}
 
 metrics:
   - results/msu/metrics.json

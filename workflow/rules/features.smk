@@ -43,9 +43,6 @@ rule sentiment:
         "results/{study}/stages/sentiment/{job}/artefact.json",
     log:
         LOG,
-    threads: SCHEDULE.threads
-    resources:
-        size=SCHEDULE.size,
     params:
         order=ORDER,
     shell:

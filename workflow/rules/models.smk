@@ -17,16 +17,20 @@ rule fit:
     input:
         SCHEDULE.needs,
     output:
-        "results/{study}/checkpoints/{job}/artefact.json",
+        "results/{study}/checkpoints/fit/{job}/artefact.json",
     log:
         LOG,
-    threads: SCHEDULE.threads
-    resources:
-        size=SCHEDULE.size,
     params:
         order=ORDER,
     shell:
         "{PYTHON:q} {SCRIPTS:q}/fit.py {params.order} >{log} 2>&1"
+
+
+# The same for networks, so that a cluster can give them more time and a GPU.
+use rule fit as train with:
+    output:
+        "results/{study}/checkpoints/train/{job}/artefact.json",
+    threads: SCHEDULE.threads
 
 
 rule transfer:

@@ -67,7 +67,7 @@ class Watcher:
 
 def _activity(job: Job) -> str:
     """A network's latest epoch, or else the job's title."""
-    lines = job.log.read_text(errors="replace").splitlines() if job.network else []
+    lines = job.log.read_text(errors="replace").splitlines() if job.rule == "train" else []
     if lines and "epoch" in lines[-1]:
         return lines[-1].split(" ", 2)[-1]
     return f"{job.study} {job.title}"

@@ -21,7 +21,8 @@ from szfuse.config.relapse import Journals, QTable, RelapseTarget, Visits
 from szfuse.config.speech import Speech
 from szfuse.config.tables import FeatureTable, TableFile
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$")]
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$"
+Name = Annotated[str, StringConstraints(pattern=NAME)]
 Label = Annotated[str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)]
 RESERVED_INPUTS = ("eeg", "speech", "covariates", "visits", "history", "journals")
 

@@ -96,5 +96,6 @@ def _for_scoring(job: FitJob, cohort: Cohort) -> dict[str, object]:
         "layouts": samples.inputs.layouts,
         "steps": {name: shelf.settings for name, shelf in job.shelves.items()},
         "training": describe_training(samples, job.recipe.inputs),
+        "people": sorted(key_of(id) for id in cohort.samples.frame["id"].unique()),
         "fingerprints": sorted(pd.unique(cohort.recordings["fingerprint"].dropna())),
     }

@@ -7,7 +7,7 @@ from szfuse.config.lookup import lookup
 from szfuse.config.model import ModelSettings
 
 MODELS = {
-    "auto": ("auto:Auto", "auto:AutoSettings"),
+    "auto": ("auto.model:Auto", "auto:AutoSettings"),
     "band_power": ("logistic:Logistic", "eeg_models:BandPowerSettings"),
     "riemann": ("riemann:Riemann", "eeg_models:RiemannSettings"),
     "vit_spectrogram": ("vit:VitModel", "eeg_networks:VitSpectrogramSettings"),

@@ -1,4 +1,4 @@
-"""Where the Snakefile, its rules and its scripts are: in the wheel, or in a checkout."""
+"""Where the Snakefile, its rules and its scripts are: in a checkout, or in the installed wheel."""
 
 from pathlib import Path
 

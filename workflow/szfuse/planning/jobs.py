@@ -60,8 +60,6 @@ class Job:
     needs: list[Job] = field(default_factory=list)
     weight: float = 1
     """The work that it stands for, in rough seconds, for the progress bar."""
-    network: bool = False
-    """Whether it gains from a GPU."""
     large: bool = False
     """Whether it should have every core."""
 
@@ -75,8 +73,8 @@ class Job:
 
     @property
     def folder(self) -> str:
-        place = "checkpoints" if self.rule == "fit" else f"stages/{self.rule}"
-        return f"results/{self.study}/{place}/{self.name}"
+        place = "checkpoints" if self.rule in ("fit", "train") else "stages"
+        return f"results/{self.study}/{place}/{self.rule}/{self.name}"
 
     @property
     def output(self) -> str:

@@ -35,14 +35,16 @@ def keep_data_out_of_git() -> None:
             path.write_text(text)
 
 
-def plan_project(names: Sequence[str] = ()) -> list[StudyPlan]:
-    """Plan the named studies, or those under `run`, and the studies whose models they test.
-
-    The project stays locked until this process ends.
-    """
-    params = load_params()
+def claim_project() -> None:
+    """Lock the project until this process ends."""
     keep_data_out_of_git()
     hold_lock(STATE / "lock")
+
+
+def plan_project(names: Sequence[str] = ()) -> list[StudyPlan]:
+    """Plan the named studies, or those under `run`, and the studies whose models they test."""
+    params = load_params()
+    claim_project()
     problems = Problems()
     plans: dict[str, StudyPlan] = {}
     waiting, seen = list(names or params.run), set()

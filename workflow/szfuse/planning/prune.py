@@ -20,7 +20,7 @@ def prune(plan: StudyPlan) -> None:
         if recording.modality == shelf.modality
         for suffix in (".json", ".npy", ".parquet")
     }
-    for pattern in ("features/*/*", "tensors/*/*", "checkpoints/*", "stages/*/*"):
+    for pattern in ("features/*/*", "tensors/*/*", "checkpoints/*/*", "stages/*/*"):
         for path in list(plan.results.glob(pattern)):
             if path not in live:
                 remove(path)

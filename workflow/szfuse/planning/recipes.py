@@ -93,8 +93,9 @@ def fits_of(model: str, choice: Choice, found: Survey) -> dict[str, list[Fit]]:
         checks += grid("site", 1, found.sites)
     if evaluation.learning_curve and scrutinised:
         checks += [fit for share in LEARNING_CURVE for fit in grid(f"learning_{share}", 1)]
+    permutations = grid("permutation", evaluation.permutations * scrutinised)
     return {
         "folds": [*grid("cv", evaluation.repeats), Fit(scheme="final")],
         "checks": checks,
-        "permutations": grid("permutation", evaluation.permutations * scrutinised),
+        "permutations": sorted(permutations, key=lambda fit: fit.fold),
     }

@@ -32,7 +32,6 @@ def write_schedule(jobs: list[Job]) -> None:
         entries[f"{job.study}/{job.name}"] = {
             "output": job.output,
             "needs": needs,
-            "network": job.network,
             "large": job.large,
         }
         made = job.keyed and {"key": job.key, "versions": job.keyed.versions}
@@ -61,10 +60,6 @@ class Schedule:
     def threads(self, wildcards: Any) -> int:
         """One thread a job is fastest in all, and makes results the same on any number of cores."""
         return self._cores if self._job(wildcards)["large"] else 1
-
-    def size(self, wildcards: Any) -> str:
-        job = self._job(wildcards)
-        return "large" if job["large"] else "network" if job["network"] else "small"
 
 
 def failures() -> list[str]:

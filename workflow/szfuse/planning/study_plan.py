@@ -171,9 +171,7 @@ class StudyPlan:
                 memory=memory.as_posix(),
             )
             key = keyed("sentiment", self.memo, settings, self.found.hashes[journals.file])
-            needs.append(
-                self._add("sentiment", "sentiment", key, spec, [], weight=30, network=True)
-            )
+            needs.append(self._add("sentiment", "sentiment", key, spec, [], weight=30))
             sentiment = f"{needs[-1].folder}/sentiment.parquet"
         cohort = cohort_spec(self.found, self.shelves.first, sentiment)
         files = [recording.file for recording in self.found.recordings]
@@ -228,13 +226,12 @@ class StudyPlan:
                 needs = [self.cohort, self.index]
                 jobs.append(
                     self._add(
-                        "fit",
+                        "train" if settings.costly else "fit",
                         title,
                         key,
                         spec,
                         needs,
                         weight=weight,
-                        network=settings.costly,
                         large=large,
                     )
                 )

@@ -5,9 +5,9 @@ Answers are memoised by content, so a numerical library loads only when a file i
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,16 +59,28 @@ def survey(
             if table is not optional or (raw / file).exists():
                 with problems.collected():
                     found.hashes[file] = _hash(raw, file, files, MAX_TABLE_BYTES, memo)
-    people = None
-    if content := found.hashes.get(study.participants.file):
-        with problems.collected():
-            key = key_of("people", content, study.of_cohort(), code_of([READ_PEOPLE], memo))
-            people = memo.get(key, lambda: lookup(READ_PEOPLE)(study, raw, found.labelled))
-            found.sites = people["sites"]
+    people = _people(found, memo, problems)
     for modality in study.recordings:
         with problems.collected(f"{raw}, {modality}"):
             _survey_recordings(found, modality, files, people, memo, problems)
     return found
+
+
+def _people(found: Survey, memo: Memo, problems: Problems) -> dict[str, Any] | None:
+    """If the labels are at fault, the ids alone still let the other files be checked."""
+    if not (content := found.hashes.get(found.study.participants.file)):
+        return None
+    key = key_of(content, found.study.of_cohort(), code_of([READ_PEOPLE], memo))
+    for labelled in dict.fromkeys([found.labelled, False]):
+        with problems.collected():
+            people = memo.get(f"people:{labelled}:{key}", partial(_read_people, found, labelled))
+            found.sites = people["sites"]
+            return people
+    return None
+
+
+def _read_people(found: Survey, labelled: bool) -> dict[str, Any]:
+    return lookup(READ_PEOPLE)(found.study, found.raw, labelled)
 
 
 def _survey_recordings(
@@ -113,7 +125,9 @@ def _survey_recordings(
             )
             if found.labelled:
                 headers.append(
-                    memo.get(f"header:{reader}:{key}", _header(kind.read_header, path, told))
+                    memo.get(
+                        f"header:{reader}:{key}", partial(_header, kind.read_header, path, told)
+                    )
                 )
             found.recordings.append(
                 Recording(
@@ -139,16 +153,12 @@ def _of_tasks(matches: list[Found], tasks: tuple[str, ...] | None) -> list[Found
     return chosen
 
 
-def _header(reader: str, path: Path, options: dict[str, Any]) -> Callable[[], dict[str, Any]]:
+def _header(reader: str, path: Path, options: dict[str, Any]) -> dict[str, Any]:
     """A broken file has no say in the layout. Its first step records the reason."""
-
-    def read() -> dict[str, Any]:
-        try:
-            return lookup(reader)(path, options)
-        except Unusable as error:
-            return {"unusable": str(error)}
-
-    return read
+    try:
+        return lookup(reader)(path, options)
+    except Unusable as error:
+        return {"unusable": str(error)}
 
 
 def _hash(raw: Path, file: str, files: list[str], limit: int, memo: Memo) -> str:
