@@ -37,10 +37,10 @@ def test_a_clean_recording_is_only_filtered_and_referenced(cleaned):
     assert len(found.notes["actions"]) == 2
 
 
-def planted_faults(cleaned, data, names, dead, every=4.0):
+def planted_faults(cleaned, data, names, dead, every=4.0, height=8):
     """The shares of blink and mains power that are left, and the change in posterior alpha."""
     scale = np.median(data.std(1))
-    eyes = blinks(names, data.shape[1], 128, 8 * scale, every)
+    eyes = blinks(names, data.shape[1], 128, height * scale, every)
     gains = np.random.default_rng(0).uniform(0.5, 2, len(names))
     hum = np.outer(gains * scale, np.sin(2 * np.pi * 50 * np.arange(data.shape[1]) / 128))
     alive = np.array([name != dead for name in names])[:, None]
@@ -190,6 +190,12 @@ def test_linked_ears_as_the_reference(cleaned):
     ear = brain(40, seed=1)[0]
     found = cleaned([*DATA, 0 * ear, 2 * ear], [*CLINICAL, "A1", "A2"], reference=["a1", "A2"])
     assert error(found.values, cleaned(DATA - ear, reference="recorded").values) < 0.001
+
+
+def test_one_electrode_as_the_reference(cleaned):
+    found = cleaned(DATA, reference="Cz").values
+    recorded = cleaned(DATA, reference="recorded").values
+    np.testing.assert_allclose(found, recorded - recorded[:, 9:10], atol=1e-4)
 
 
 def test_power_above_the_band_is_noted_before_it_is_filtered_away(cleaned):

@@ -7,6 +7,7 @@ import mne
 import numpy as np
 import pytest
 from eeg_inputs import CLINICAL, brain, clean, error, layout_of, said, write_edf
+from scipy.io import loadmat, savemat
 
 from szfuse.config.eeg import Cleaning, Eeg
 from szfuse.errors import Unusable, UserError
@@ -212,6 +213,21 @@ def test_other_formats_give_what_edf_gives(tmp_path, expected, suffix, sides):
     with pytest.raises(Unusable, match="damaged") as raised:
         read_header(path, {})
     assert "Jane" not in str(raised.value)
+
+
+def test_files_with_side_files_load_through_links_into_a_cache(tmp_path, expected):
+    raw = mne.io.RawArray(DATA * 1e-6, mne.create_info(CLINICAL, 128, "eeg"), verbose="error")
+    raw.export(tmp_path / "a.vhdr", verbose="error")
+    raw.export(tmp_path / "a.set", verbose="error")
+    fields = {k: v for k, v in loadmat(tmp_path / "a.set").items() if not k.startswith("__")}
+    fields["data"].T.astype("<f4").tofile(tmp_path / "a.fdt")
+    savemat(tmp_path / "a.set", fields | {"data": "a.fdt"}, appendmat=False)
+    (tmp_path / "cache").mkdir()
+    for number, path in enumerate(sorted(tmp_path.glob("a.*"))):
+        path.symlink_to(path.rename(tmp_path / "cache" / str(number)))
+    for name in ("a.vhdr", "a.set"):
+        assert error(clean(tmp_path / name).values, expected.values) < 0.005
+    assert side_files(tmp_path / "a.set") == [tmp_path / "a.fdt"]
 
 
 def test_marks_in_a_fif_file_are_honoured(tmp_path):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, field_validator, model_validator
 
 from szfuse.config.base import Settings
 from szfuse.config.recordings import Recordings
@@ -83,6 +84,13 @@ class Cleaning(Settings):
     """A recording with less usable signal is excluded."""
     max_windows: int | None = Field(300, ge=1)
     """The most windows to keep from a recording, evenly spaced; `null` keeps all."""
+
+    @field_validator("reference", mode="before")
+    @classmethod
+    def _one_electrode(cls, value: Any) -> Any:
+        if isinstance(value, str) and re.fullmatch(r"[A-Za-z]{1,3}(z|Z|\d+h?)", value):
+            return [value]
+        return value or "recorded"
 
 
 class EegFeatures(Settings):

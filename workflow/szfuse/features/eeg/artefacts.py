@@ -15,7 +15,8 @@ from szfuse.inputs.eeg.channels import place
 
 BLINK_BAND = (1.0, 8.0)
 BLINK_Z = 5
-BLINK_REACH_SECONDS = 1.0
+BLINK_SECONDS = 0.25
+SMEAR_SECONDS = 1.0
 """How far the high-pass filter smears a blink."""
 FEWEST_CHANNELS = 4
 
@@ -51,7 +52,7 @@ def remove_artefacts(
         if cleaning.ica == "blinks":
             if kind is None or _count_blinks(slow, rate) < 2:
                 continue
-            source = source * _near_blinks(slow, rate)
+            source = _blinks_alone(source, slow, rate)
         elif _correlation(source, ecg) > cleaning.ica_correlation:
             kind = "heart"
         elif kind is None and _is_muscle(source, pattern, layout):
@@ -84,11 +85,17 @@ def _count_blinks(trace: np.ndarray, rate: float) -> int:
     return max(map(len, peaks))
 
 
-def _near_blinks(slow: np.ndarray, rate: float) -> np.ndarray:
-    """One around blinks, fading to zero elsewhere, so that the data keep their rank."""
-    reach = round(BLINK_REACH_SECONDS * rate)
-    near = ndimage.maximum_filter1d(np.abs(slow) > 0.8 * BLINK_Z * robust_sd(slow), 2 * reach + 1)
-    return ndimage.uniform_filter1d(near.astype(np.float32), reach // 2 + 1)
+def _blinks_alone(source: np.ndarray, slow: np.ndarray, rate: float) -> np.ndarray:
+    """A component's blinks and the drift beside them. The rest stays, and with it the data's rank."""
+    peaks = np.abs(slow) > 0.8 * BLINK_Z * robust_sd(slow)
+
+    def within(seconds: float) -> np.ndarray:
+        reach = round(seconds * rate)
+        near = ndimage.maximum_filter1d(peaks, 2 * reach + 1)
+        return ndimage.uniform_filter1d(near.astype(np.float32), reach + 1)
+
+    drift = ndimage.gaussian_filter1d(source, BLINK_SECONDS / 4 * rate)
+    return within(BLINK_SECONDS) * (source - drift) + within(SMEAR_SECONDS) * drift
 
 
 def _decompose(data: np.ndarray, rate: float, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -100,7 +107,7 @@ def _decompose(data: np.ndarray, rate: float, most: int) -> tuple[np.ndarray, np
     some = np.array([thinned(band_pass(trace, rate, (1.0, 0.45 * rate), 2)) for trace in data])
     variances, axes = np.linalg.eigh(np.cov(some))
     rank = np.count_nonzero(variances > 1e-5 * np.median(variances[len(variances) // 2 :]))
-    kept = min(most, max(1, rank))
+    kept = min(most, max(1, int(rank)))
     scales, axes = np.sqrt(variances[-kept:]), axes[:, -kept:]
     whitening = (axes / scales).T
     with warnings.catch_warnings():

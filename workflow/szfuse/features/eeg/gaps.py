@@ -40,7 +40,7 @@ def mend(recording: Recording, cleaning: Cleaning) -> tuple[list[slice], list[st
                 if row < len(recording.names):
                     mended |= missing
                     usable[part] &= ~_long_or_outer(missing, longest)
-        filled += np.count_nonzero(mended & usable[part])
+        filled += int(np.sum(mended & usable[part]))
     actions = [f"Interpolated {filled} missing samples."] if filled else []
     if cut := np.count_nonzero(recording.usable & ~usable):
         actions.append(f"Cut out {cut / rate:.3g} s of padding, frozen or missing samples.")

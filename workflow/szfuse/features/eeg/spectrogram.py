@@ -23,8 +23,8 @@ def compute(source: Source, settings: Spectrogram) -> Product:
     else:
         frame, pad = min(size, max(4, round(settings.frame_seconds * layout.rate))), 0
         hertz = np.linspace(*layout.band, settings.rows)
-        ends = (0, size - frame) if settings.columns > 1 else ((size - frame) / 2,) * 2
-        starts = np.linspace(*ends, settings.columns).round().astype(int)
+        first = 0 if settings.columns > 1 else (size - frame) // 2
+        starts = np.linspace(first, size - frame, settings.columns).round().astype(int)
     basis = _basis(frame, hertz, layout.rate)
 
     def power(some: np.ndarray, weights: np.ndarray | None) -> np.ndarray:

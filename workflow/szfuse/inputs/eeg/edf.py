@@ -95,7 +95,9 @@ class EdfFile:
     def breaks(self) -> list[tuple[float, float]]:
         if not self.discontinuous:
             return []
-        stamps = self._records()[:, self._bytes_of(self.annotations[0])] if self.annotations else []
+        stamps = self._records()[
+            :, self._bytes_of(self.annotations[0]) if self.annotations else slice(0)
+        ]
         onsets = [float(m[0]) for stamp in stamps if (m := ONSET.match(stamp.tobytes()))]
         if len(onsets) < self.records:
             raise Unusable("the file has pauses (EDF+D) but does not say where. Export it again")

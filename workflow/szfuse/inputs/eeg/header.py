@@ -16,7 +16,7 @@ from szfuse.inputs.eeg.container import Container, Track
 from szfuse.inputs.eeg.edf import EdfFile
 from szfuse.inputs.eeg.mne_file import FORMATS, MneFile
 
-MAX_RATE = 100_000
+MIN_RATE, MAX_RATE = 20, 100_000
 # Micro is spelt in ASCII, Latin-1, UTF-8 (two ways), Shift-JIS and the DOS code page.
 PREFIXES = {
     rb"u|micro|mc|\xb5|\xc2\xb5|\xce\xbc|\x83\xca|\xe6": 1.0,
@@ -41,14 +41,11 @@ def read_header(path: Path, options: Mapping[str, Any]) -> dict[str, Any]:
 
 def open_file(path: Path) -> Container:
     name = path.name.lower()
-    try:
-        if name.endswith((".edf", ".bdf", ".rec")):
-            return EdfFile(path)
-        for suffix, format_name in FORMATS.items():
-            if name.endswith(suffix):
-                return MneFile(path, format_name)
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}. Check its permissions") from None
+    if name.endswith((".edf", ".bdf", ".rec")):
+        return EdfFile(path)
+    for suffix, format_name in FORMATS.items():
+        if name.endswith(suffix):
+            return MneFile(path, format_name)
     raise Unusable(
         "the format is not known. Point the pattern at .edf, .bdf, .vhdr, .set or .fif files"
     )
@@ -70,8 +67,8 @@ class Header:
         self.system = system
         rates = [t.rate for t, c in zip(tracks, channels, strict=True) if c.kind == system]
         self.rate = max(multimode(rates))
-        if not 1 <= self.rate <= MAX_RATE:
-            raise Unusable(f"the header gives a rate of {self.rate:g} Hz, which cannot be EEG")
+        if not MIN_RATE <= self.rate <= MAX_RATE:
+            raise Unusable(f"its rate is {self.rate:g} Hz; {MIN_RATE} to {MAX_RATE} Hz can be read")
         counts = Counter(channel.name for channel in channels if channel.kind in (system, "ear"))
         self.repeated = [name for name, count in counts.items() if count > 1]
 
@@ -91,7 +88,7 @@ class Header:
             [
                 i
                 for i, c in enumerate(channels)
-                if c.kind == kind and 20 <= tracks[i].rate <= MAX_RATE
+                if c.kind == kind and MIN_RATE <= tracks[i].rate <= MAX_RATE
             ]
             for kind in ("eog", "ecg")
         )

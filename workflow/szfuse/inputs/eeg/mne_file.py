@@ -60,7 +60,7 @@ class MneFile:
                 f"a file that this {self.format_name} header names is missing. "
                 "Put it beside the header, under the name that the header gives"
             ) from None
-        except MemoryError:
+        except (MemoryError, PermissionError):
             raise
         except Exception:
             hint = " (in a MATLAB format before 7.3)" if self.format_name == "EEGLAB" else ""

@@ -27,6 +27,7 @@ class Recording:
     rate: float
     names: list[str]
     """Of the rows that are EEG."""
+    references: list[int]
     eyes: list[int]
     heart: list[int]
     bad: list[int]
@@ -42,10 +43,9 @@ def read_recording(
     path: Path, options: Mapping[str, Any], layout: EegLayout, cleaning: Cleaning
 ) -> Recording:
     header = Header(path, options)
-    references = () if isinstance(cleaning.reference, str) else cleaning.reference
-    names = list(
-        dict.fromkeys([*layout.channels, *(canonical(r, layout.system) for r in references)])
-    )
+    listed = () if isinstance(cleaning.reference, str) else cleaning.reference
+    references = [canonical(label, layout.system) for label in listed]
+    names = list(dict.fromkeys([*layout.channels, *references]))
     offered = header.scalp | header.ears
     _check(header, layout, [name for name in names if name not in offered], cleaning)
     tracks = [*(offered.get(name) for name in names), *header.eyes, *header.heart]
@@ -76,6 +76,7 @@ def read_recording(
         data=_samples(header, tracks, start, stop),
         rate=rate,
         names=names,
+        references=[names.index(name) for name in references],
         eyes=[row for row in range(len(names), heart) if row not in bad],
         heart=[row for row in range(heart, len(tracks)) if row not in bad],
         bad=[row for row in bad if row < len(names)],
