@@ -115,7 +115,10 @@ def test_a_model_learns_and_survives_saving_and_reordering(kind, tmp_path):
         samples_of(a=first, b=x[:, 10:]),
         samples_of(b=x[:, 10:], a=first.iloc[:, ::-1]),
     )
-    train, settings = np.arange(50), {"select": 9, **QUICK.get(kind, {})}
+    train, settings = (
+        np.arange(50),
+        {"select": 9} | ({"trees": 25} if "trees" in QUICK.get(kind, {}) else {}),
+    )
     model = fitted(kind, samples.take(train), labels[train], **settings)
     probability = model.predict(samples)
     assert roc_auc_score(labels[50:], probability[50:]) > 0.8

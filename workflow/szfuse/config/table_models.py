@@ -173,7 +173,7 @@ class MsRnnSettings(TableInputs, NetworkSettings):
         "learning_rate": 3e-3,
         "clip_gradient": 20,
         "average_last": 0.5,
-        "noise": 2,
+        "noise": 1.65,
         "validation_share": 0,
     }
     PAPER: ClassVar[dict[str, Any]] = {
@@ -182,6 +182,7 @@ class MsRnnSettings(TableInputs, NetworkSettings):
         "image_size": 64,
         "filters": (32, 32, 64),
         "plain_start": False,
+        "suit_size": False,
         "epochs": 30,
         "batch_size": 16,
         "optimiser": "adam",
@@ -203,6 +204,8 @@ class MsRnnSettings(TableInputs, NetworkSettings):
     """The side of the convolutions' kernels."""
     plain_start: bool = True
     """Start with convolutions that pass each feature through and a head at zero, not at random."""
+    suit_size: bool = True
+    """Scale `noise` by the root of features over samples, and the rate by 100 over the features."""
 
     def _default_inputs(self, study: Study) -> list[str]:
         if not study.table_names:

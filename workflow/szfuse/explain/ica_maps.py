@@ -40,7 +40,7 @@ def top_maps(results: Results, importance: pd.Series, source: str) -> list[Exhib
             exhibits.append(Finding(name=stem, title=title, caption=caption))
             continue
         caption = (
-            "The strongest 2% of each map's voxels. A network's importance is the sum over its "
+            "Each map's strongest 2%, cut at its peak. A network's importance is the sum over its "
             "connections. The model saw only the table: these show where a component lies, not "
             "what differs in the brain."
         )
@@ -85,9 +85,11 @@ def draw(path: Path, weights: pd.Series) -> Any:
     figure.set_layout_engine("none")
     for axis, place, voxels in zip(axes[:, 0], top, chosen, strict=True):
         strengths = np.abs(voxels[voxels != 0])
+        peak = np.unravel_index(np.abs(voxels).argmax(), voxels.shape)
         with warnings.catch_warnings(action="ignore"):
             plotting.plot_stat_map(
                 image.new_img_like(maps, voxels, maps.affine),
+                cut_coords=image.coord_transform(*map(float, peak), maps.affine),
                 threshold=float(np.quantile(strengths, 0.98)) if len(strengths) else None,
                 title=f"{weights.index[place]}: map {volumes[place] + 1}",
                 axes=axis,

@@ -9,10 +9,11 @@ import numpy as np
 
 from szfuse.config.table_models import MsRnnSettings
 from szfuse.inputs.samples import Samples
+from szfuse.models.base import Context
 from szfuse.models.network import NetworkModel
 from szfuse.models.table_features import TableFeatures
 from szfuse.networks.msrnn import MsRnn
-from szfuse.training.examples import Examples
+from szfuse.training.examples import Examples, Targets
 
 
 class MsRnnModel(NetworkModel[MsRnnSettings]):
@@ -35,6 +36,24 @@ class MsRnnModel(NetworkModel[MsRnnSettings]):
     def examples(self, samples: Samples) -> Examples:
         x = self.features.transform(samples) * self.spec["signs"]
         return Examples({"features": x}, np.arange(len(x)), augmented=("features",))
+
+    def _train(
+        self,
+        examples: Examples,
+        targets: Targets,
+        settings: MsRnnSettings,
+        context: Context,
+        validation: Examples | None = None,
+    ) -> None:
+        """Noise acts as a ridge penalty, of which many samples or few features need less."""
+        if settings.suit_size:
+            count = len(self.spec["signs"])
+            changes = {
+                "noise": settings.noise * (count / len(examples)) ** 0.5,
+                "learning_rate": settings.learning_rate * 100 / max(count, 10),
+            }
+            settings = settings.model_copy(update=changes)
+        super()._train(examples, targets, settings, context, validation)
 
     def save(self, folder: Path) -> None:
         super().save(folder)

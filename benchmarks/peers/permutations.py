@@ -1,0 +1,67 @@
+"""A permutation test of selection and logistic regression, against scikit-learn's."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import permutation_test_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.harness import Sides
+from szfuse.config.jobs import Recipe
+from szfuse.evaluation.fitting import fit_task
+from szfuse.evaluation.schemes import Task, permuted
+from szfuse.inputs.samples import Inputs
+from szfuse.models.base import Context
+from szfuse.stats.metrics import auc
+from szfuse.stats.permutation import permutation_p
+from szfuse.stats.splits import fold_numbers, folds_of
+
+SELECT, C = 100, 0.04
+Result = tuple[float, np.ndarray, float]
+
+
+def sides(size: Literal["small", "large"], folder: Path) -> Sides:
+    """Both sides score the same five folds by their mean AUC, and draw their own permutations."""
+    people, features, count = {"small": (86, 410, 19), "large": (500, 2000, 99)}[size]
+    labels, groups = np.arange(people) % 2, np.arange(people)
+    x = np.random.default_rng(0).normal(size=(people, features))
+    x[:, :20] += 0.8 * labels[:, None]
+    numbers = fold_numbers(labels, groups, 5, 0)
+    folds = folds_of(numbers)
+    frame = pd.DataFrame({"id": groups.astype(str), "group": groups, "site": ""})
+    table = pd.DataFrame(x).rename(columns=str)
+    recipe = Recipe(kind="logistic", settings={"select": SELECT, "c": C}, inputs=["table"])
+
+    def ours() -> Result:
+        samples = Inputs(frame, {"table": table}).samples
+
+        def mean_auc(labels: np.ndarray) -> float:
+            scores = []
+            for train, test in folds:
+                model = fit_task(recipe, samples, Task(train, test, labels), Context())
+                assert model is not None
+                scores.append(auc(labels[test], model.predict(samples.take(test))))
+            return float(np.mean(scores))
+
+        null = np.array([mean_auc(permuted(labels, groups, numbers, n)) for n in range(count)])
+        return (score := mean_auc(labels)), null, permutation_p(score, null)
+
+    def theirs() -> Result:
+        model = make_pipeline(StandardScaler(), SelectKBest(k=SELECT), LogisticRegression(C=C))
+        return permutation_test_score(
+            model, x, labels, cv=folds, n_permutations=count, scoring="roc_auc"
+        )
+
+    return Sides(ours=ours, peers={"scikit-learn": theirs}, agree=_agree)
+
+
+def _agree(ours: Result, theirs: Result, peer: str) -> None:
+    np.testing.assert_allclose([ours[0], ours[2]], [theirs[0], theirs[2]], atol=0.003, err_msg=peer)
+    np.testing.assert_allclose(ours[1].mean(), theirs[1].mean(), atol=0.08, err_msg=peer)
