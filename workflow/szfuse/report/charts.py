@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import Any
@@ -19,6 +20,7 @@ GUIDE = {"color": "#777777", "linewidth": 0.8, "linestyle": ":", "zorder": 0}
 DASHES = ("-", "--", "-.", ":")
 UNIT = (-0.02, 1.02)
 PANEL = (3.7, 3.0)
+SIDES = {"train": "training", "validation": "validation"}
 
 
 class Charts:
@@ -43,7 +45,8 @@ class Charts:
 
     def _look(self, model: str) -> dict[str, str]:
         lap, place = divmod(self.models.index(model), len(COLOURS))
-        return {"color": COLOURS[place], "linestyle": DASHES[lap % len(DASHES)], "label": model}
+        dashes = DASHES[lap % len(DASHES)]
+        return {"color": COLOURS[place], "linestyle": dashes, "label": _wrapped(model)}
 
     def _lines(self, axes: Any, name: str, x: str, y: str, **style: Any) -> None:
         for model, points in self.frames[name].groupby("model", sort=False):
@@ -105,7 +108,7 @@ class Charts:
             _tiles(axes, shares, texts, names, names)
             axes.tick_params(labelsize=8)
             axes.set_yticks([0, 1], names, rotation=90, va="center")
-            axes.set(title=model, xlabel="Predicted", ylabel="True")
+            axes.set(title=_wrapped(model), xlabel="Predicted", ylabel="True")
         yield Figure(
             name="confusion",
             title="Confusion matrices",
@@ -158,7 +161,13 @@ class Charts:
         values = self.metrics[names].to_numpy(float)
         figure, ((axes,),) = new_figure(size=(7.4, 0.6 + 0.32 * len(values)))
         labels = [heading(name).replace(" ", "\n") for name in names]
-        _tiles(axes, values, [f"{value:.2f}" for value in values.flat], labels, self.models)
+        _tiles(
+            axes,
+            values,
+            [f"{value:.2f}" for value in values.flat],
+            labels,
+            list(map(_wrapped, self.models)),
+        )
         axes.tick_params(axis="x", labelsize=8)
         caption = "Darker is better."
         yield Figure(name="heat_map", title="Metrics by model", caption=caption, figure=figure)
@@ -218,7 +227,7 @@ class Charts:
         if (logged := self.frames.get("plots/epochs")) is None:
             return
         figure, panels = new_figure(2, 3, (2.7, 2.3), sharex=True, sharey="col")
-        for row, (prefix, who) in zip(panels, _SIDES.items(), strict=True):
+        for row, (prefix, who) in zip(panels, SIDES.items(), strict=True):
             for axes, metric in zip(row, ("loss", "accuracy", "auc"), strict=True):
                 if f"{prefix}_{metric}" in logged:
                     self._lines(
@@ -237,7 +246,8 @@ class Charts:
         )
 
 
-_SIDES = {"train": "training", "validation": "validation"}
+def _wrapped(model: str) -> str:
+    return textwrap.fill(model, 20)
 
 
 def _tiles(

@@ -116,7 +116,7 @@ def _pixels_across(png: Path) -> int:
 
 
 def _listed(names: Any) -> str:
-    *first, last = [str(name) for name in names] or ["none"]
+    *first, last = ["EEG" if name == "eeg" else str(name) for name in names] or ["none"]
     return f"{', '.join(first)} and {last}" if first else last
 
 

@@ -46,7 +46,7 @@ def inputs(scores: Scores) -> Rows:
     results = scores.results
     for name in results.study.inputs:
         has = results.samples.has(name)
-        row = {"input": name}
+        row: dict[str, object] = {"input": name}
         for label, side in enumerate(SIDES):
             present = has[results.labels == label]
             share = present.mean() if len(present) else np.nan
