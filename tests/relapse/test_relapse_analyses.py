@@ -3,12 +3,14 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from relapse_studies import day, study_of
+from relapse_studies import day, samples_of, study_of
 
 from szfuse.config.relapse import QTable
+from szfuse.datasets import simulated_relapse
 from szfuse.explain import q_table, relapse
 from szfuse.stats.alerts import alerts_at
 from szfuse.stats.q_learning import TERMINAL, q_values
+from szfuse.stats.splits import fold_numbers, folds_of
 
 
 def test_alerts_never_pass_their_rate():
@@ -88,3 +90,18 @@ def test_the_q_table_steps_by_windows_and_hides_cells_of_few_people():
     ]
     high = 0.8 / (1 - 0.5 * 0.8)
     np.testing.assert_allclose(table["q"], [1 + 0.5 * high, high])
+
+
+def test_the_q_table_shows_an_action_that_works(tmp_path, monkeypatch):
+    monkeypatch.setitem(simulated_relapse.LOG_HAZARD_RATIOS, "contact", -3)
+    simulated_relapse.write(tmp_path, 800, 1.2, np.random.default_rng(0))
+    study = study_of(30, evaluation={"q_table": {"action": "contact", "min_people": 1}})
+    samples, outcomes = samples_of(tmp_path, study)
+    labels = outcomes["label"].to_numpy()
+    folds = folds_of(fold_numbers(labels, samples.groups, 5, 0))
+    results = SimpleNamespace(study=study, samples=samples, labels=labels, folds=lambda: folds)
+    table = q_table.analyse(results)[0].frame.set_index(["risk", "action"])
+    for risk in ("low", "moderate"):
+        extra, usual = table.loc[(risk, "extra")], table.loc[(risk, "usual")]
+        assert extra["relapse_rate"] < usual["relapse_rate"] / 3
+        assert extra["q"] > usual["q"]

@@ -75,9 +75,13 @@ def test_federated_training_nears_pooled_training(cohort, pooled):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["clinical", "adherence", "history", "journals"])
-def test_each_table_adds_to_the_auc(cohort, pooled, name):
-    assert cohort.auc(f"without_{name}") < auc(cohort.labels, pooled)
+def test_each_table_adds_to_the_auc(tmp_path):
+    """History carries little that the visit itself does not, so it takes a large cohort to show."""
+    cohort = Cohort(tmp_path, 1000, 1.2, seed=4, visits=24)
+    whole = cohort.auc()
+    print(f"the true hazard's AUC {auc(cohort.labels, cohort.hazard):.3f}")
+    for name in ("clinical", "adherence", "history", "journals"):
+        assert cohort.auc(f"without_{name}") < whole - 0.002
 
 
 @pytest.mark.slow

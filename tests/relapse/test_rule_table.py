@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 from szfuse.config.rule_table import RuleTableSettings
 from szfuse.errors import UserError
@@ -88,3 +91,10 @@ def test_levels_get_their_training_rates_in_the_rules_order(tmp_path):
 def test_mistaken_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         RuleTableSettings(**settings)
+
+
+def test_the_docs_spell_out_the_relapse_example():
+    page = (Path(__file__).parents[2] / "docs" / "relapse.md").read_text(encoding="utf-8")
+    block = next(part for part in page.split("```") if part.startswith("yaml\nrule_table:"))
+    written = YAML(typ="safe").load(block.removeprefix("yaml"))["rule_table"]
+    assert RuleTableSettings(**written) == RuleTableSettings()

@@ -82,8 +82,6 @@ class QTable(Settings):
 
     action: str
     """The column of the visits that says what was done."""
-    model: str | None = None
-    """The model whose forecasts give the levels. By default, the first `relapse_fusion`, or the first."""
     levels: tuple[Share, Share, Share] = (0.05, 0.15, 0.35)
     """The probabilities at which low, moderate and high risk begin."""
     discount: float = Field(0.9, ge=0, le=0.99)

@@ -7,11 +7,14 @@ import pandas as pd
 
 from szfuse.config.base import suggest
 from szfuse.config.relapse import QTable, RelapseTarget
+from szfuse.config.table_models import LogisticSettings
 from szfuse.errors import UserError
 from szfuse.evaluation.results import Results
 from szfuse.explain.exhibit import Exhibit, Table
-from szfuse.explain.forecasts import main_model, risk_by_visit
+from szfuse.inputs.samples import Inputs
 from szfuse.inputs.visits.timeline import count_until, days_until, stamps
+from szfuse.models.base import Context
+from szfuse.models.logistic import Logistic
 from szfuse.stats.q_learning import TERMINAL, q_values
 
 LEVELS = ("stable", "low", "moderate", "high")
@@ -21,23 +24,24 @@ MAX_ACTIONS = 12
 def analyse(results: Results) -> list[Exhibit]:
     settings, target = results.study.evaluation.q_table, results.study.target
     assert settings is not None and isinstance(target, RelapseTarget)
-    model, columns = settings.model or main_model(results), results.samples.table("visits")
-    for key, name, known in (
-        ("model", model, results.recipes),
-        ("action", settings.action, columns),
-    ):
-        if name not in known:
-            raise UserError(
-                f"evaluation.q_table.{key}: there is no '{name}'. {suggest(name, known)}"
-            )
-    visits = risk_by_visit(results, model)
-    visits["action"] = _actions(columns[settings.action])
+    columns = results.samples.table("visits")
+    if settings.action not in columns:
+        raise UserError(
+            f"evaluation.q_table.action: the visits have no column '{settings.action}'."
+            f" {suggest(settings.action, columns)}"
+        )
+    visits = results.samples.frame.assign(
+        label=results.labels,
+        probability=_risk_before(settings.action, results),
+        action=_actions(columns[settings.action]),
+    )
     return [
         Table(
             name="q_table",
             title=f"Exploratory Q table of '{settings.action}'",
             caption="Not advice: clinicians choose actions for reasons that the data may not hold,"
-            f" so a difference here is no treatment effect. Levels come from {model}. Q is the"
+            " so a difference here is no treatment effect. Levels come from a logistic forecast on"
+            " the tables, without the action and without the person in training. Q is the"
             f" expected number of {target.within_days}-day windows before a relapse, discounted by"
             f" {settings.discount:g}. Cells of fewer than {settings.min_people} people are left out.",
             frame=tabulate(visits, target.within_days, settings),
@@ -75,6 +79,19 @@ def tabulate(visits: pd.DataFrame, window: int, settings: QTable) -> pd.DataFram
         action=np.asarray(names.astype(str))[cells["action"]],
         q=q[cells["state"], cells["action"]],
     ).rename(columns={"state": "risk"})
+
+
+def _risk_before(action: str, results: Results) -> np.ndarray:
+    """A forecast that saw the action would sort its effect into the levels, and leave none to show."""
+    inputs, labels = results.samples.inputs, results.labels
+    tables = {name: inputs.tables[name] for name in results.study.table_names}
+    tables["visits"] = tables["visits"].assign(**{action: np.nan})
+    samples, risk = Inputs(inputs.frame, tables).samples, np.empty(len(labels))
+    for train, test in results.folds():
+        model = Logistic(LogisticSettings(), list(tables))
+        model.fit(samples.take(train), labels[train], Context())
+        risk[test] = model.predict(samples.take(test))
+    return risk
 
 
 def _actions(column: pd.Series) -> pd.Series:

@@ -45,5 +45,5 @@ ANALYSES = {
     "msrnn": Analysis("model", kinds=("msrnn",)),
     "tasks": Analysis("predictions", lambda study: study.speech or _has_tasks(study)),
     "relapse": Analysis("predictions", lambda study: study.visits),
-    "q_table": Analysis("predictions", lambda study: study.visits and study.evaluation.q_table),
+    "q_table": Analysis("cohort", lambda study: study.visits and study.evaluation.q_table),
 }

@@ -8,7 +8,6 @@ import pandas as pd
 from szfuse.evaluation.results import Results
 from szfuse.explain.exhibit import Exhibit, Figure, Table
 from szfuse.explain.figures import COLOURS, new_figure
-from szfuse.explain.forecasts import forecasts, main_model, risk_by_visit
 from szfuse.stats.alerts import alerts_at, days_of_warning
 from szfuse.stats.intervals import Bootstrap, percentile_interval
 from szfuse.stats.metrics import ratio
@@ -18,10 +17,16 @@ PEOPLE_PER_FIGURE = 100
 
 
 def analyse(results: Results) -> list[Exhibit]:
-    return [*_alert_exhibits(results), *_risk_over_time(results)]
+    rows = results.predictions
+    rows = rows[(rows["scheme"] == "cv") & rows["task"].isna()]
+    days = results.cohort.outcomes["days_to_relapse"].to_numpy()[rows["sample"]]
+    rows = rows.assign(days_to_relapse=days, relapse=rows["date"] + pd.to_timedelta(days, unit="D"))
+    # The first relapse_fusion, or else the first model: never the one that scored best.
+    main = min(results.recipes, key=lambda name: results.recipes[name].kind != "relapse_fusion")
+    return [*_alert_exhibits(rows, results), *_risk_over_time(rows[rows["model"] == main], main)]
 
 
-def _alert_exhibits(results: Results) -> list[Exhibit]:
+def _alert_exhibits(forecasts: pd.DataFrame, results: Results) -> list[Exhibit]:
     evaluation = results.study.evaluation
     rate = evaluation.alert_rate
     units = np.unique(results.samples.groups, return_inverse=True)[1]
@@ -29,7 +34,7 @@ def _alert_exhibits(results: Results) -> list[Exhibit]:
     figure, axes = new_figure(1, 2)
     by_rate, by_days = axes[0]
     rows = []
-    for model, its in forecasts(results).groupby("model", sort=False):
+    for model, its in forecasts.groupby("model", sort=False):
         repeats = [repeat for _, repeat in its.groupby("repeat")]
         scores, draws, warnings = zip(
             *(_at_rate(repeat, rate, bootstrap, units) for repeat in repeats), strict=True
@@ -97,9 +102,9 @@ def _curve(rows: pd.DataFrame) -> np.ndarray:
     return np.array([alerts.mean(axis=1), alerts[:, rows["label"] == 1].mean(axis=1)])
 
 
-def _risk_over_time(results: Results) -> list[Exhibit]:
-    model = main_model(results)
-    visits = risk_by_visit(results, model)
+def _risk_over_time(forecasts: pd.DataFrame, model: str) -> list[Exhibit]:
+    repeats = forecasts.groupby("sample")
+    visits = repeats[["id", "date", "relapse"]].first().join(repeats["probability"].mean())
     start = visits.groupby("id")["date"].transform("min")
     visits = visits.assign(
         day=(visits["date"] - start).dt.days, relapse_day=(visits["relapse"] - start).dt.days

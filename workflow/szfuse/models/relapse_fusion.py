@@ -101,10 +101,11 @@ class Forecaster(NetworkModel[RelapseFusionSettings]):
         if "signal" not in self.spec or not samples.has("eeg").any():
             absent = {"has_eeg": np.zeros(len(samples), dtype=bool)}
             return Examples(tables | absent, np.arange(len(samples)))
-        windows = PaddedWindows.of(samples.windows("eeg_windows"), self.settings.max_windows)
+        windows = PaddedWindows.of(samples.windows("eeg_windows"))
         inputs: dict[str, Rows] = {name: Taken(x, windows.sample) for name, x in tables.items()}
         inputs |= {"eeg_windows": windows, "has_eeg": windows.source != NO_WINDOW}
-        return Examples(inputs, windows.sample, augmented=("eeg_windows",))
+        examples = Examples(inputs, windows.sample, augmented=("eeg_windows",))
+        return examples.spaced(self.settings.max_windows) if self.settings.max_windows else examples
 
     def save(self, folder: Path) -> None:
         super().save(folder)

@@ -48,7 +48,7 @@ def branch_columns(features: list[Feature], settings: RelapseFusionSettings) -> 
 
 @dataclass(frozen=True)
 class PaddedWindows:
-    """Some of each visit's windows, and one window of zeros for a visit that has none."""
+    """Each visit's windows, and one window of zeros for a visit that has none."""
 
     windows: Windows
     source: np.ndarray
@@ -56,13 +56,12 @@ class PaddedWindows:
     sample: np.ndarray
 
     @classmethod
-    def of(cls, windows: Windows, most: int | None) -> PaddedWindows:
+    def of(cls, windows: Windows) -> PaddedWindows:
         counts = np.bincount(windows.sample, minlength=windows.samples)
-        rows = counts.clip(1, most)
-        sample = np.repeat(np.arange(len(rows)), rows)
-        rank = np.arange(len(sample)) - (rows.cumsum() - rows)[sample]
-        source = (counts.cumsum() - counts)[sample] + rank * counts[sample] // rows[sample]
-        return cls(windows, np.where(counts[sample] > 0, source, NO_WINDOW), sample)
+        sample = np.repeat(np.arange(len(counts)), counts.clip(1))
+        source = np.full(len(sample), NO_WINDOW)
+        source[counts[sample] > 0] = np.arange(len(windows))
+        return cls(windows, source, sample)
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
         source = self.source[rows]
