@@ -1,5 +1,7 @@
 """The multiscale network's sizes, and what its explanations can and cannot find."""
 
+from types import SimpleNamespace
+
 import nibabel
 import numpy as np
 import pandas as pd
@@ -8,7 +10,9 @@ import torch
 from scipy.stats import spearmanr
 from table_cohorts import fitted, fold_models, planted, samples_of
 
+from szfuse.config.tables import FeatureTable
 from szfuse.errors import UserError
+from szfuse.explain import msrnn, table_features
 from szfuse.explain.attribution import (
     METHODS,
     attribute,
@@ -16,6 +20,7 @@ from szfuse.explain.attribution import (
     mean_rank_correlation,
     randomised,
 )
+from szfuse.explain.exhibit import Table
 from szfuse.explain.ica_maps import draw, volumes_of
 from szfuse.explain.lrp import lrp
 from szfuse.explain.rankings import as_matrix
@@ -108,6 +113,7 @@ def test_a_component_finds_its_volume():
         volumes_of(["visual", "motor"], 3)
 
 
+@pytest.mark.slow
 def test_the_top_component_is_drawn_and_a_damaged_file_is_named(tmp_path):
     maps = np.random.default_rng(0).normal(size=(10, 12, 10, 2)).astype("f4")
     affine = nibabel.affines.from_matvec(np.eye(3) * 16, [-72, -106, -64])
@@ -119,3 +125,47 @@ def test_the_top_component_is_drawn_and_a_damaged_file_is_named(tmp_path):
     (tmp_path / "cut.nii").write_bytes((tmp_path / "maps.nii").read_bytes()[:500])
     with pytest.raises(UserError, match="not a whole"):
         draw(tmp_path / "cut.nii", weights)
+
+
+def results_of(samples, labels, folder):
+    tables = {name: FeatureTable(file="t.csv", maps="absent.nii") for name in samples.inputs.tables}
+    folds = fold_models("msrnn", samples, labels, folds=2, epochs=10)
+    return SimpleNamespace(
+        study=SimpleNamespace(tables=tables, evaluation=SimpleNamespace(seed=0)),
+        cohort=SimpleNamespace(facts={"classes": ["control", "patient"]}),
+        samples=samples,
+        labels=labels,
+        raw=folder,
+        model="msrnn",
+        fold_models=lambda _: [SimpleNamespace(model=m, test=samples.take(t)) for m, t in folds],
+    )
+
+
+@pytest.mark.parametrize(
+    ("analysis", "ranking", "others"),
+    [
+        (msrnn, "relevance", {"relevance_matrix_fnc", "stability", "conservation"}),
+        (table_features, "forest_ranking", {"connectivity_fnc", "feature_correlations", "tsne"}),
+    ],
+)
+def test_an_analysis_names_the_planted_connection_and_nobodys_words(
+    tmp_path, analysis, ranking, others
+):
+    x, labels = planted(30, 6, [4], 4)
+    x[0] = np.nan
+    samples = samples_of(fnc=x, notes={"lives": ["with Ann", "with Bob", "with Bob"] * 10})
+    pairs = dict(zip("012345", np.column_stack(np.triu_indices(4, 1)).tolist(), strict=True))
+    samples.inputs.table_notes["fnc"] = {"nodes": list("ABCD"), "pairs": pairs}
+    exhibits = {item.name: item for item in analysis.analyse(results_of(samples, labels, tmp_path))}
+    assert others <= set(exhibits)
+    assert exhibits[ranking].frame.query("input == 'fnc'")["feature"].iloc[0] == "4 (B with D)"
+    assert "absent.nii was not drawn" in exhibits["ica_maps_fnc"].caption
+    tables = "".join(item.frame.to_csv() for item in exhibits.values() if isinstance(item, Table))
+    assert "lives" in tables and "Bob" not in tables
+
+
+@pytest.mark.parametrize("analysis", [msrnn, table_features])
+@pytest.mark.parametrize("cells", [["f", "m", "m"], [1.0, 1, 1]], ids=["text", "constant"])
+def test_a_table_of_one_poor_column_is_still_analysed(tmp_path, analysis, cells):
+    results = results_of(samples_of(t={"only": cells * 4}), np.arange(12) % 2, tmp_path)
+    assert analysis.analyse(results)[0].frame["feature"].tolist() == ["only"]

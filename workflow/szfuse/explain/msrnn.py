@@ -57,7 +57,8 @@ def _rankings(
     caption = (
         "Each feature's share of the absolute attribution on unseen people, averaged over the first "
         "repeat's folds. Grad-CAM blurs neighbours in the network's image, which are unrelated "
-        "features, so trust LRP for names."
+        "features, so trust LRP for names. With `balance_inputs`, each feature of a narrow table "
+        "weighs more by design."
     )
     figure = bars(top.head(25), {"lrp": "Share of LRP", "grad_cam": "Share of Grad-CAM"})
     title = "Features that the network relies on"

@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.manifold import TSNE
 
+from szfuse.evaluation.estimates import MIN_PEOPLE
 from szfuse.evaluation.results import Results
 from szfuse.explain.exhibit import Exhibit, Figure, Table
 from szfuse.explain.figures import COLOURS, DIVERGING, new_figure
@@ -23,7 +24,6 @@ from szfuse.explain.rankings import (
 from szfuse.inputs.samples import Samples
 from szfuse.models.table_features import TableFeatures
 
-MIN_PER_CLASS = 5
 FOREST_FEATURES = 1000
 CORRELATED = 20
 EMBEDDED_FEATURES = 100
@@ -52,7 +52,7 @@ def analyse(results: Results) -> list[Exhibit]:
 
 def _enough(samples: Samples, labels: np.ndarray) -> bool:
     """Whether each class has enough people for its averages to be shown."""
-    return all(len(set(samples.groups[labels == value])) >= MIN_PER_CLASS for value in (0, 1))
+    return all(len(set(samples.groups[labels == value])) >= MIN_PEOPLE for value in (0, 1))
 
 
 def _top_numbers(samples: Samples, importance: pd.Series, count: int) -> pd.DataFrame:
@@ -65,7 +65,7 @@ def _top_numbers(samples: Samples, importance: pd.Series, count: int) -> pd.Data
 def _ranking(samples: Samples, labels: np.ndarray, importance: pd.Series) -> list[Exhibit]:
     numbers = _top_numbers(samples, importance, 50)
     with np.errstate(invalid="ignore", divide="ignore"):
-        r = numbers.loc[:, numbers.count() >= MIN_PER_CLASS].corrwith(pd.Series(labels))
+        r = numbers.loc[:, numbers.count() >= MIN_PEOPLE].corrwith(pd.Series(labels))
     frame = importance.to_frame("importance").assign(
         r=[r.get(key, np.nan) for key in importance.index]
     )
@@ -88,7 +88,7 @@ def _correlations(samples: Samples, importance: pd.Series) -> list[Exhibit]:
         return []
     figure, axes = new_figure(size=(6, 5))
     axis, names = axes[0, 0], [label(samples, *key)[:45] for key in numbers]
-    r = numbers.corr(min_periods=MIN_PER_CLASS)
+    r = numbers.corr(min_periods=MIN_PEOPLE)
     figure.colorbar(axis.imshow(r, cmap=DIVERGING, vmin=-1, vmax=1), label="Pearson's r")
     axis.set_xticks(range(len(names)), names, rotation=90, fontsize=7)
     axis.set_yticks(range(len(names)), names, fontsize=7)
@@ -105,9 +105,9 @@ def _class_matrices(
         if _enough(samples.take(present := samples.has(name)), labels[present]):
             negative, positive = (samples.table(name)[labels == value].mean() for value in (0, 1))
             panels = {
-                f"Mean r: {classes[0]}": negative,
-                f"Mean r: {classes[1]}": positive,
-                f"{classes[1]} less {classes[0]}": positive - negative,
+                f"Mean r in class {classes[0]}": negative,
+                f"Mean r in class {classes[1]}": positive,
+                "The second less the first": positive - negative,
             }
             figure = matrices(samples.table_notes(name), panels)
             title = f"Connectivity in {name}, by class"
