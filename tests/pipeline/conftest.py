@@ -9,6 +9,7 @@ def built(tmp_path_factory):
     models = {"band_power": {}, "other": {"kind": "logistic", "columns": ["*_sd"]}}
     project = Project.tiny(tmp_path_factory.mktemp("built") / "project", models=models)
     project.with_snakefile().call("snakemake", "--cores", "all")
+    assert (project.results / "report.html").exists()
     return project
 
 

@@ -13,12 +13,12 @@ rule recordings:
 
 
 rule index:
-    """One node between the batches and the fits, since edges cost time too."""
-    localrule: True
     input:
         SCHEDULE.needs,
     output:
         touch(".szfuse/plan/{study}/index/{job}.done"),
+    """One node between the batches and the fits, since edges cost time too."""
+    localrule: True
 
 
 rule export:

@@ -41,14 +41,14 @@ rule report:
 
 
 rule publish:
-    """Copies of the keyed results under their fixed names."""
-    localrule: True
     input:
         SCHEDULE.needs,
     output:
         touch(".szfuse/plan/{study}/publish/{job}.done"),
     log:
         LOG,
+    """Copies of the keyed results under their fixed names."""
+    localrule: True
     params:
         order=ORDER,
     shell:

@@ -59,6 +59,8 @@ def main(arguments: Namespace) -> None:
     keep_data_out_of_git()
     _copy(source, RAW / name)
     _add_files(FILES)
+    if not (params := Path("params.yaml")).exists():
+        params.write_bytes(text.encode())
     if not Path(".git").exists():
         call("git", "init", "--quiet")
     if not Path(".dvc").exists():
@@ -68,13 +70,9 @@ def main(arguments: Namespace) -> None:
     _add_files({CURVES: BUNDLE / CURVES})
     track(RAW / name)
 
-    params = Path("params.yaml")
-    if params.exists() and params.read_bytes() != text.encode():
-        print(
-            f"params.yaml exists, and is left as it is. Copy the study from here into it:\n\n{text}"
-        )
+    if params.read_bytes() != text.encode():
+        print(f"params.yaml is left as it was. Copy the study from here into it:\n\n{text}")
         return
-    params.write_text(text, encoding="utf-8")
     print(f"Your files are in {RAW / name}, and this draft is in params.yaml:\n\n{text}")
     first = "" if "\n    target:" in text else "choose the target in params.yaml, then run "
     print(f"Next: {first}`szfuse check` and `szfuse run`.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from szfuse.config.jobs import Fit, FitJob, Recipe
 from szfuse.errors import UserError
@@ -53,7 +52,7 @@ def run_fits(job: FitJob, folder: Path) -> None:
             entry = {"model": job.model, **fit.model_dump()}
             log.append(entry | {"history": model.history, "learned": model.learned})
         if fit.scheme == "final":
-            save_model(model, recipe, folder / "final", **_for_scoring(job, cohort))
+            save_final(model, recipe, cohort, folder / "final")
         elif fit.scheme == "cv" and fit.repeat == 0 and job.keeps_folds:
             save_model(model, recipe, folder / f"fold-{fit.fold}")
     prediction_table(job.model, cohort.samples, scored).to_parquet(folder / "predictions.parquet")
@@ -87,15 +86,18 @@ def _context(job: FitJob, cohort: Cohort, fit: Fit) -> Context:
     return Context(seed, Path(job.resume, key_of(fit)), name)
 
 
-def _for_scoring(job: FitJob, cohort: Cohort) -> dict[str, object]:
-    """What a model folder needs in order to treat new people as the study treated its own."""
-    samples = cohort.samples.take(cohort.samples.has(*job.recipe.inputs))
-    return {
-        "study": cohort.facts["study"],
-        "classes": cohort.facts["classes"],
-        "layouts": samples.inputs.layouts,
-        "steps": {name: shelf.settings for name, shelf in job.shelves.items()},
-        "training": describe_training(samples, job.recipe.inputs),
-        "people": sorted(key_of(id) for id in cohort.samples.frame["id"].unique()),
-        "fingerprints": sorted(pd.unique(cohort.recordings["fingerprint"].dropna())),
-    }
+def save_final(model: AnyModel, recipe: Recipe, cohort: Cohort, folder: Path) -> None:
+    """With all that is needed to treat new people as the study treated its own."""
+    samples = cohort.samples.take(cohort.samples.has(*recipe.inputs))
+    save_model(
+        model,
+        recipe,
+        folder,
+        study=cohort.facts["study"],
+        classes=cohort.facts["classes"],
+        layouts=samples.inputs.layouts,
+        steps={name: shelf.settings for name, shelf in samples.inputs.shelves.items()},
+        training=describe_training(samples, recipe.inputs),
+        people=sorted(map(key_of, cohort.samples.frame["id"].unique())),
+        fingerprints=sorted(cohort.recordings["fingerprint"].dropna().unique()),
+    )

@@ -29,7 +29,13 @@ def predict(model_folder: str | Path, data_folder: str | Path) -> pd.DataFrame:
     unusable = cohort.losses[cohort.losses["reason"].str.startswith("unusable")]
     details = unusable.groupby("id")["detail"].agg("; ".join)
     unscored = table["probability"].isna()
-    reasons = table["id"].map(details).fillna(table["reason"]).fillna("no usable input")
+    reasons = (
+        table["id"]
+        .map(details)
+        .astype("str")
+        .fillna(table["reason"].astype("str"))
+        .fillna("no usable input")
+    )
     table["reason"] = reasons.where(unscored, "")
     return table.sort_values(list(table.columns[: 1 + cohort.samples.dated]), ignore_index=True)
 
