@@ -30,6 +30,7 @@ from szfuse.stats.metrics import auc
 from szfuse.stats.mixture import PRIOR, best_weights, weighted_mean
 from szfuse.stats.splits import inner_folds
 from szfuse.training.optimiser import learning_rate
+from toys import toy
 
 TASKS = tuple(sorted(simulated_voices.TASKS))
 SMALL = {"pretrained": False, "stages": 2, "epochs": 10}
@@ -178,6 +179,34 @@ def test_education_is_filled_from_training_people_of_like_sex_and_age(tmp_path):
         values = features.transform(samples)
         np.testing.assert_allclose(values[5:10], values[10:15])
         np.testing.assert_allclose(features.transform(samples.take([5])), values[[5]])
+
+
+def test_a_test_persons_weights_and_education_owe_nothing_to_other_test_people(
+    tmp_path, monkeypatch
+):
+    people = simulated(tmp_path / "raw", 16, effect=1, seconds=1.2)
+    people.loc[12:, ["age", "sex"]] = 70, "F"
+    people.loc[[3, 12], "education"] = np.nan
+    _, _, settings = toy("resnet18_ase")
+
+    def watched(others_education):
+        people.loc[13:, "education"] = others_education
+        samples = samples_of(tmp_path / "raw", people, {"log_mel": settings["log_mel"]})
+        model = model_of("resnet18_ase", **settings)
+        model.fit(samples.take(range(12)), people["label"].to_numpy()[:12], Context())
+        return [model.predict(samples.take(range(12, 16)))[0], *model.weights]
+
+    assert watched(2) == pytest.approx(watched(25), abs=1e-6)
+    honest = AseFeatures.fit
+
+    def leaky(self, samples):
+        everyone = AseFeatures(self.columns)
+        honest(everyone, samples.inputs.samples)
+        values, self.donors = honest(self, samples), everyone.donors
+        return values
+
+    monkeypatch.setattr(AseFeatures, "fit", leaky)
+    assert watched(2)[0] != pytest.approx(watched(25)[0], abs=1e-3)
 
 
 @pytest.mark.slow

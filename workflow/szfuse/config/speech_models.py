@@ -132,6 +132,9 @@ class ResNetAseSettings(ResNetSettings):
                 )
         return super().inputs_used(study)
 
+    def reads_covariates(self, inputs: list[str]) -> bool:
+        return True
+
 
 class ResNetMfccSettings(ResNetSettings):
     """ResNet18, with each window's mean MFCCs beside the image's features."""

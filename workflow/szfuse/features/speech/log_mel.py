@@ -25,7 +25,7 @@ def compute(source: Source, settings: LogMel) -> Product:
     kept = np.flatnonzero(levels > np.percentile(levels, 95) - QUIET_DB)
     centres = np.arange(images.shape[2]) * settings.hop + (not settings.centred) * settings.fft / 2
     notes = {
-        "hertz": mel.filters(source.layout, settings.fft, settings.bands)[1].round(1).tolist(),
+        "hertz": mel.filters(source.layout, settings.fft, settings.bands).centres.round(1).tolist(),
         "seconds": (centres / voice.rate).round(4).tolist(),
         "quiet_windows": len(images) - len(kept),
     }
@@ -62,6 +62,6 @@ def log_mel(
 def _bands(
     samples: np.ndarray, count: int, emphasis: float, layout: SpeechLayout, settings: LogMel
 ) -> np.ndarray:
-    bank, _ = mel.filters(layout, settings.fft, settings.bands)
+    bank = mel.filters(layout, settings.fft, settings.bands)
     frames = mel.frame_blocks(samples, settings.fft, settings.hop, count, emphasis)
-    return mel.decibels(np.concatenate([mel.power(block) @ bank for block in frames]))
+    return mel.decibels(np.concatenate([bank(mel.power(block)) for block in frames]))

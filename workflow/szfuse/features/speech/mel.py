@@ -15,6 +15,7 @@ from szfuse.errors import UserError
 RANGE_DB = 80
 # Few enough samples at a time to stay in the processor's cache.
 BLOCK = 2**16
+STRIPS = 4
 
 
 def emphasised(samples: np.ndarray, start: int, stop: int, coefficient: float) -> np.ndarray:
@@ -54,19 +55,33 @@ def hann(size: int) -> np.ndarray:
     return np.hanning(size + 1)[:-1].astype(np.float32)
 
 
-@lru_cache
-def filters(layout: SpeechLayout, size: int, bands: int) -> tuple[np.ndarray, np.ndarray]:
-    """librosa's filters up to the ceiling, as [bin, band], and each band's centre in Hz."""
-    import librosa
+class Filters:
+    """librosa's Mel filters up to the ceiling. Most of that matrix is 0, so it is kept in strips."""
 
-    edges = librosa.mel_frequencies(bands + 2, fmax=layout.ceiling_hz)
-    if edges[2] - edges[0] <= layout.rate / size:
-        raise UserError(
-            f"{bands} Mel bands under {layout.ceiling_hz:g} Hz are too narrow for frames of {size} "
-            "samples. Lower log_mel.bands or raise log_mel.fft in the model's settings."
-        )
-    bank = librosa.filters.mel(sr=layout.rate, n_fft=size, n_mels=bands, fmax=layout.ceiling_hz)
-    return np.ascontiguousarray(bank.T), edges[1:-1]
+    def __init__(self, layout: SpeechLayout, size: int, bands: int) -> None:
+        import librosa
+
+        edges = librosa.mel_frequencies(bands + 2, fmax=layout.ceiling_hz)
+        if edges[2] - edges[0] <= layout.rate / size:
+            raise UserError(
+                f"{bands} Mel bands under {layout.ceiling_hz:g} Hz are too narrow for frames of "
+                f"{size} samples. Lower log_mel.bands or raise log_mel.fft in the model's settings."
+            )
+        self.centres: np.ndarray = edges[1:-1]
+        """Of the bands, in Hz."""
+        bank = librosa.filters.mel(sr=layout.rate, n_fft=size, n_mels=bands, fmax=layout.ceiling_hz)
+        self._strips = []
+        for strip in np.array_split(bank, STRIPS):
+            used = np.flatnonzero(strip.any(axis=0))
+            bins = slice(used[0], used[-1] + 1)
+            self._strips.append((bins, np.ascontiguousarray(strip[:, bins].T)))
+
+    def __call__(self, powers: np.ndarray) -> np.ndarray:
+        """From [frame, bin] to [frame, band]."""
+        return np.hstack([powers[:, bins] @ weights for bins, weights in self._strips])
+
+
+filters = lru_cache(Filters)
 
 
 def decibels(powers: np.ndarray) -> np.ndarray:

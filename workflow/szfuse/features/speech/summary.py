@@ -13,9 +13,6 @@ from szfuse.features.step import Product, Source
 from szfuse.inputs.speech.header import require_seconds
 from szfuse.inputs.speech.reader import Voice, read_voice
 
-# Telephones and noise suppressors cut what lies under this.
-LOW_BAND_HZ = 100
-
 
 def compute(source: Source, settings: SpeechFeatures) -> Product:
     """Features by name. None depends on the gain, the length, or silence at either end."""
@@ -31,17 +28,18 @@ def compute(source: Source, settings: SpeechFeatures) -> Product:
         **prosody.timing(track, speech, settings.min_pause_seconds),
         **timbre.describe(spoken, spectra.centres, settings.mfccs),
     }
+    above = spectra.power[spectra.hertz > source.layout.ceiling_hz].sum()
     properties = {
         "seconds": voice.header["seconds"],
         "rate": voice.header["rate"],
         "bandwidth_hz": voice.header["bandwidth_hz"],
         "level_db": np.median(track.level_db[speech]),
         "noise_db": max(np.percentile(track.level_db, 5), -120),
-        "above_band_db": _share_db(spectra, spectra.hertz > source.layout.ceiling_hz),
-        "below_voice_db": _share_db(spectra, spectra.hertz < LOW_BAND_HZ),
     }
     measures = {
         "clipped_share": voice.clipped_share,
+        # No property, since a dull voice lowers it as much as a dull microphone does.
+        "above_ceiling_db": 10 * np.log10(above / spectra.power.sum() + 1e-12),
         "silent_share": 1 - speech.mean(),
         "reading_seconds": prosody.reading_seconds(speech),
     }
@@ -53,10 +51,6 @@ def compute(source: Source, settings: SpeechFeatures) -> Product:
         "preview": preview(voice.samples, voice.rate, spectra.hertz, spectra.power, "full scale"),
     }
     return Product({name: float(value) for name, value in features.items()}, notes)
-
-
-def _share_db(spectra: timbre.Spectra, chosen: np.ndarray) -> float:
-    return float(10 * np.log10(spectra.power[chosen].sum() / spectra.power.sum() + 1e-12))
 
 
 def _actions(voice: Voice) -> list[str]:

@@ -34,17 +34,17 @@ def spectra(samples: np.ndarray, layout: SpeechLayout, emphasis: float) -> Spect
     least = max(FRAME_SECONDS, 2 * BANDS / layout.ceiling_hz) * layout.rate
     size = 1 << round(np.log2(least))
     count = mel.frame_count(len(samples), size, size // 2)
-    bank, centres = mel.filters(layout, size, BANDS)
+    bank = mel.filters(layout, size, BANDS)
     bands, total = [], np.zeros(size // 2 + 1)
     for frames in mel.frame_blocks(samples, size, size // 2, count, emphasis):
         power = mel.power(frames)
-        bands.append(power @ bank)
+        bands.append(bank(power))
         total += power.sum(axis=0)
     hertz = np.fft.rfftfreq(size, 1 / layout.rate)[1:]
     gain = abs(1 - emphasis * np.exp(-2j * np.pi * hertz / layout.rate)) ** 2
     density = 2 * total[1:] / (gain * count * layout.rate * (mel.hann(size) ** 2).sum())
     seconds = np.arange(count) * (size // 2) / layout.rate
-    return Spectra(seconds, np.concatenate(bands), centres, hertz, density)
+    return Spectra(seconds, np.concatenate(bands), bank.centres, hertz, density)
 
 
 def describe(bands: np.ndarray, centres: np.ndarray, mfccs: int) -> dict[str, float]:
