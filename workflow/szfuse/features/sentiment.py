@@ -36,7 +36,7 @@ def score_journals(
     known = pd.read_parquet(memo)["score"].to_dict() if memo and memo.exists() else {}
     new = {key: text for key, text in zip(hashes, entries["text"], strict=True) if key not in known}
     if new:
-        known |= zip(new, Classifier(settings).scores(list(new.values())), strict=True)
+        known.update(zip(new, Classifier(settings).scores(list(new.values())), strict=True))
     scored = entries[["id", "date"]].assign(score=hashes.map(known).astype(float))
     with atomic(out) as path:
         scored.to_parquet(path, index=False)

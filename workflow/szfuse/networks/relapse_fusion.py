@@ -78,9 +78,11 @@ class RelapseFusion(nn.Module):
         super().__init__()
         self.encoder = encoder
         if encoder:
-            encoder.pace = settings.encoder_pace
+            encoder.pace = settings.encoder_pace  # type: ignore[assignment]
         self.concatenates = settings.fusion == "concatenate"
-        widths = {name: sizes[name] for name in ("clinical", "history") if name in sizes}
+        widths: dict[str, int] = {
+            name: sizes[name] for name in ("clinical", "history") if name in sizes
+        }
         widths |= {"eeg": encoder.width} if encoder else {}
         self.embed = nn.ModuleDict(
             {name: nn.Linear(width, settings.embedding) for name, width in widths.items()}
