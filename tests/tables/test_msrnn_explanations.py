@@ -129,7 +129,7 @@ def test_the_top_component_is_drawn_and_a_damaged_file_is_named(tmp_path):
 
 def results_of(samples, labels, folder):
     tables = {name: FeatureTable(file="t.csv", maps="absent.nii") for name in samples.inputs.tables}
-    folds = fold_models("msrnn", samples, labels, folds=2, epochs=10)
+    folds = fold_models("msrnn", samples, labels, folds=2)
     return SimpleNamespace(
         study=SimpleNamespace(tables=tables, evaluation=SimpleNamespace(seed=0)),
         cohort=SimpleNamespace(facts={"classes": ["control", "patient"]}),

@@ -15,7 +15,7 @@ from szfuse.explain.lrp import lrp
 from szfuse.explain.rankings import by_column
 from szfuse.inputs.samples import Samples
 from szfuse.models.msrnn import MsRnnModel
-from szfuse.networks.msrnn import MsRnn
+from szfuse.networks.msrnn import Branch, MsRnn
 from szfuse.training.trainer import random_stream
 
 BATCH = 16
@@ -36,7 +36,7 @@ class Attribution(NamedTuple):
 def attribute(model: MsRnnModel, samples: Samples, network: MsRnn | None = None) -> Attribution:
     """LRP is signed towards the positive class. Grad-CAM is the evidence for the predicted class."""
     network = network or model.network
-    layers = [branch.last_maps for branch in network.branches.children()]
+    layers = [branch.last_maps for branch in network.modules() if isinstance(branch, Branch)]
     parts, cams = [], []
     for batch in model.examples(samples).batches(BATCH):
         x = batch["features"]

@@ -54,7 +54,7 @@ def settle_layout(
 
 
 def _valid_reading(
-    values: np.ndarray, orders: dict[str, np.ndarray], scales: list[str], scale_is_set: bool
+    values: np.ndarray, orders: dict[str, np.ndarray], scales: Sequence[str], scale_is_set: bool
 ) -> tuple[str, str]:
     """A correlation matrix has no negative eigenvalue, and a scrambled one nearly always has.
 
