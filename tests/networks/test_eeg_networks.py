@@ -169,6 +169,14 @@ def test_the_encoder_takes_any_window_and_absent_signal(front, channels, samples
     assert all(p.grad.isfinite().all() for p in encoder.parameters() if p.requires_grad)
 
 
+def test_half_the_spatial_filters_start_as_single_channels():
+    front = PowerFront(EncoderSizes(filters=8), 4, 256, 128, (1, 45))
+    torch.manual_seed(0)
+    front.calibrate((torch.eye(4) + 0.2 * torch.rand(4, 4)) @ torch.randn(50, 4, 256))
+    start = functional.normalize(front.spatial @ front.whitening, dim=2)[:, :4]
+    torch.testing.assert_close(start, torch.eye(4).expand_as(start), atol=0.01, rtol=0)
+
+
 def test_spectra_are_scipys():
     sizes = EncoderSizes(front="spectra", bands=8, pool=1, normalise="none")
     x = 100 * torch.randn(2, 3, 256, generator=torch.Generator().manual_seed(0))
@@ -187,7 +195,7 @@ def test_networks_scale_a_window_as_the_images_do(method):
 
 
 def test_the_papers_patch_embedding_is_a_strided_convolution():
-    patches = Patches(VitSizes(patch=(4, 4), per_frequency=False), 1, 8, 12)
+    patches = Patches(VitSizes(patch=(4, 4), per_frequency=False, jitter=0), 1, 8, 12)
     image = torch.randn(2, 1, 8, 12)
     kernel = patches.weight[0].T.reshape(-1, 3, 4, 4)
     expected = functional.conv2d(image.expand(-1, 3, -1, -1), kernel, stride=4).flatten(2).mT

@@ -28,6 +28,8 @@ class VitSizes(Settings):
     """A patch's rows (frequencies) and columns (times)."""
     per_frequency: bool = True
     """Standardise each plane and row apart, and give each patch its own embedding."""
+    jitter: float = Field(1, ge=0, le=10)
+    """Noise added in training to each standardised plane and row, in SDs, against memorising people."""
     width: int = Field(32, ge=2, le=4096)
     """The size of a token."""
     layers: int = Field(1, ge=1, le=48)
@@ -66,6 +68,8 @@ class FrontSizes(Settings):
     """How many bands, spread evenly over the pass band, the log power is taken in."""
     kernel_seconds: float = Field(0.5, ge=0.05, le=10)
     """The length of a band-pass. Frames overlap by about half."""
+    jitter: float = Field(2, ge=0, le=10)
+    """Noise added in training to each log power, in SDs, against memorising people."""
     pool: Count = 2
     """How many samples or frames are pooled into one token."""
 
@@ -180,6 +184,7 @@ class VitSettings(EegNetworkSettings):
         "encoder": {
             "patch": (16, 16),
             "per_frequency": False,
+            "jitter": 0,
             "width": 768,
             "layers": 12,
             "heads": 12,

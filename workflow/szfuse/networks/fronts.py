@@ -48,8 +48,9 @@ class PlainFront(Front):
 class PowerFront(Front):
     """Log power in narrow bands: convolution over time, then over channels, square, pool, log.
 
-    The temporal kernels start as cosine and sine band-passes. Each band's spatial filters start
-    as random directions among the whitened channels, so together they measure its covariance.
+    The temporal kernels start as cosine and sine band-passes. Up to half of a band's spatial
+    filters start as single channels, which measure its topography. The rest start as random
+    directions among the whitened channels, which together measure its covariance.
     As `spectra`, nothing is learned or mixed, which leaves each channel's Fourier power.
     """
 
@@ -71,7 +72,7 @@ class PowerFront(Front):
         if mixed:
             self.spatial = nn.Parameter(torch.randn(sizes.bands, sizes.filters, channels))
             self.register_buffer("whitening", torch.eye(channels).repeat(sizes.bands, 1, 1))
-        self.standardise = Standardise(1, self.features)
+        self.standardise = Standardise(1, self.features, jitter=sizes.jitter)
 
     def bands(self, x: Tensor) -> Tensor:
         """[band, (cosine or sine, row, frame), channel]"""
@@ -96,8 +97,12 @@ class PowerFront(Front):
             covariance = torch.stack([part.mT @ part for part in parts]).double().sum(0)
             variance, axes = torch.linalg.eigh(covariance / (len(windows) * self.frames))
             faint = FAINT * variance.mean(1, keepdim=True) + 1e-20
-            gain = variance.clamp_min(0).sqrt() / (variance + faint)
-            self.whitening = (axes * gain[:, None] @ axes.mT).float()
+            spread = variance.clamp_min(0).sqrt()
+            self.whitening = (axes * (spread / (variance + faint))[:, None] @ axes.mT).float()
+            _, filters, channels = self.spatial.shape
+            chosen = torch.linspace(0, channels - 1, min(channels, filters // 2)).round().long()
+            single = (axes * spread[:, None] @ axes.mT)[:, chosen]
+            self.spatial[:, : len(chosen)] = nn.functional.normalize(single, dim=2) * channels**0.5
         self.standardise.calibrate(torch.cat([self.log_power(part) for part in windows.split(64)]))
 
     def forward(self, x: Tensor) -> Tensor:

@@ -29,7 +29,8 @@ class Patches(nn.Module):
         super().__init__()
         self.patch = min(sizes.patch[0], rows), min(sizes.patch[1], columns)
         self.grid = math.ceil(rows / self.patch[0]), math.ceil(columns / self.patch[1])
-        self.standardise = Standardise(*((planes, rows, 1) if sizes.per_frequency else (1, 1, 1)))
+        apart = (planes, rows, 1) if sizes.per_frequency else (1, 1, 1)
+        self.standardise = Standardise(*apart, jitter=sizes.jitter)
         self.planes = COLOURS if planes == 1 and not sizes.per_frequency else planes
         values = self.planes * math.prod(self.patch)
         spread = (0.1 if sizes.quiet_start else 0.5) * values**-0.5

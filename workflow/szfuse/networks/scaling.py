@@ -25,24 +25,29 @@ class WindowScale(nn.Module):
 class Standardise(nn.Module):
     """Subtracts a mean and divides by an SD, both taken once from the training people.
 
-    `shape` is that of one row, with 1 along the axes that share their mean and SD.
+    `shape` is that of one row, with 1 along the axes that share their mean and SD. In training,
+    noise of `jitter` SDs is added, the same along those axes. It hides the faint marks by which a
+    network would know each person, and leaves what many features agree on.
     """
 
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, *shape: int) -> None:
+    def __init__(self, *shape: int, jitter: float = 0) -> None:
         super().__init__()
+        self.jitter = jitter
         self.register_buffer("mean", torch.zeros(1, *shape))
         self.register_buffer("spread", torch.ones(1, *shape))
 
     @torch.no_grad()
-    def calibrate(self, x: Tensor) -> Tensor:
-        """Learns from these rows and returns them standardised. A constant value is not blown up."""
+    def calibrate(self, x: Tensor) -> None:
+        """Learns from these rows. A constant value is not blown up."""
         shared = [axis for axis, size in enumerate(self.mean.shape) if size == 1]
         spread, self.mean = torch.std_mean(x, shared, correction=0, keepdim=True)
         self.spread = spread.clamp_min(0.05 * spread.mean() + 1e-6)
-        return self(x)
 
     def forward(self, x: Tensor) -> Tensor:
-        return (x - self.mean) / self.spread
+        x = (x - self.mean) / self.spread
+        if self.training and self.jitter:
+            return x + self.jitter * torch.randn(len(x), *self.mean.shape[1:], device=x.device)
+        return x
