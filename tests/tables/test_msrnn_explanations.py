@@ -151,9 +151,9 @@ def results_of(samples, labels, folder):
 def test_an_analysis_names_the_planted_connection_and_nobodys_words(
     tmp_path, analysis, ranking, others
 ):
-    x, labels = planted(30, 6, [4], 4)
+    x, labels = planted(81, 6, [4], 4)
     x[0] = np.nan
-    samples = samples_of(fnc=x, notes={"lives": ["with Ann", "with Bob", "with Bob"] * 10})
+    samples = samples_of(fnc=x, notes={"lives": ["with Ann", "with Bob", "with Bob"] * 27})
     pairs = dict(zip("012345", np.column_stack(np.triu_indices(4, 1)).tolist(), strict=True))
     samples.inputs.table_notes["fnc"] = {"nodes": list("ABCD"), "pairs": pairs}
     exhibits = {item.name: item for item in analysis.analyse(results_of(samples, labels, tmp_path))}
