@@ -149,7 +149,8 @@ def _draw_attention(maps: dict[tuple[str, str], ClassMaps], axes: dict[str, Axes
         _draw_classes(column, by_class, seconds, hertz)
         column[0].set_title(f"{INPUTS.get(step, step)}, {kind}\n{column[0].get_title()}")
         for panel in column:
-            panel.set(xlabel="Seconds", **({"ylabel": "Hz"} if len(hertz) > 1 else {"yticks": []}))
+            panel.set(xlabel="Seconds", ylabel="Hz")
+            panel.yaxis.set_visible(len(hertz) > 1)
     return figure
 
 

@@ -100,6 +100,7 @@ class Vit(nn.Module):
         self.head = nn.Linear(width, 1)
 
     def calibrate(self, batch: dict[str, Tensor]) -> None:
+        patches: Any
         for name, patches in self.patches.items():
             patches.standardise.calibrate(batch[name])
 
