@@ -1,8 +1,7 @@
-"""raw EDF, WAV, CSV -> features and tensors -> cohort -> checkpoints -> metrics and report
-
-Each artefact's name holds a key of all that it depends on, so one that exists is up to date.
-The schedule lists the ones that do not. To pick studies: --config studies=a,b
-"""
+# raw EDF, WAV, CSV -> features and tensors -> cohort -> checkpoints -> metrics and report
+#
+# Each artefact's name holds a key of all that it depends on, so one that exists is up to date.
+# The schedule lists the ones that do not. To pick studies: --config studies=a,b
 
 import sys
 from pathlib import Path
@@ -10,10 +9,11 @@ from pathlib import Path
 from szfuse.planning.bundle import BUNDLE
 from szfuse.planning.schedule import Schedule, failures
 
+RESOURCES = workflow.resource_settings
 SCHEDULE = Schedule(
     studies=str(config.get("studies", "")),
     planned=not workflow.is_main_process,
-    cores=workflow.resource_settings.cores or 1,
+    cores=RESOURCES.cores or RESOURCES.max_threads or 1,
 )
 PYTHON = sys.executable
 SCRIPTS = str(BUNDLE / "scripts")
@@ -28,9 +28,9 @@ wildcard_constraints:
 
 rule all:
     default_target: True
-    localrule: True
     input:
         SCHEDULE.targets,
+    localrule: True
 
 
 include: "workflow/rules/features.smk"

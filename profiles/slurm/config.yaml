@@ -2,6 +2,8 @@
 executor: slurm
 jobs: 50
 latency-wait: 60
+# The default, sacct, would wait for ever on a cluster that keeps no accounts.
+slurm-status-command: squeue
 
 default-resources:
   mem_mb: 4000
@@ -18,7 +20,7 @@ set-resources:
     runtime: 720
     # gpu: 1
 
-# The `paper` presets would otherwise ask for every core.
+# The cores of a network with `preset: paper`. Every other job has one.
 max-threads: 8
 
 # As in the default profile.
