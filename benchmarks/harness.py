@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import os
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+
+class Skipped(Exception):
+    """A benchmark lacks its data or its peer."""
+
+
+def real_data() -> Path:
+    if not (folder := os.environ.get("SZFUSE_TEST_DATA")):
+        raise Skipped("real data is needed: set SZFUSE_TEST_DATA (see CONTRIBUTING.md)")
+    return Path(folder)
 
 
 @dataclass
@@ -44,4 +56,4 @@ def compare(sides: Sides) -> dict[str, Any]:
         if name in sides.peers:
             sides.agree(ours, theirs, name)
     ratio = min(seconds[name] for name in sides.peers) / seconds["szfuse"]
-    return {"seconds": seconds, "ratio": ratio}
+    return {"seconds": {k: round(v, 4) for k, v in seconds.items()}, "ratio": round(ratio, 2)}

@@ -127,3 +127,15 @@ class Project:
         ours, theirs = self.published(), fresh.published()
         assert "metrics.json" in theirs
         return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+
+
+def own_code(project):
+    """Make the project run on a copy of the code, and give that copy's package."""
+    code = project.folder / "code"
+    for name in ("workflow", "scripts", "profiles"):
+        shutil.copytree(CHECKOUT / name, code / name)
+    for name in ("Snakefile", "data/.gitignore", "results/.gitignore"):
+        (code / name).parent.mkdir(exist_ok=True)
+        shutil.copy(CHECKOUT / name, code / name)
+    project.environment["PYTHONPATH"] = str(code / "workflow")
+    return code / "workflow/szfuse"

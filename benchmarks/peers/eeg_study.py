@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Sides
+from benchmarks.harness import Sides, real_data
 
 EPOCHS = 20
 PARAMS = """\
@@ -36,7 +36,7 @@ def sides(size: str, folder: Path) -> Sides:
 
     raw = folder / "raw"
     raw.mkdir(parents=True)
-    convert(Path(os.environ["SZFUSE_TEST_DATA"], "msu"), raw)
+    convert(real_data() / "msu", raw)
     if size == "small":
         people = pd.read_csv(raw / "participants.tsv", sep="\t")
         people[::3].to_csv(raw / "participants.tsv", sep="\t", index=False)

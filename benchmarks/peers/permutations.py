@@ -1,4 +1,4 @@
-"""A permutation test of selection and logistic regression, against scikit-learn's."""
+"""A permutation test of selection and logistic regression on MLSP, against scikit-learn's."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from sklearn.model_selection import permutation_test_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.harness import Sides
+from benchmarks.harness import Sides, real_data
 from szfuse.config.jobs import Recipe
 from szfuse.evaluation.fitting import fit_task
 from szfuse.evaluation.schemes import Task, permuted
@@ -29,10 +29,12 @@ Result = tuple[float, np.ndarray, float]
 
 def sides(size: Literal["small", "large"], folder: Path) -> Sides:
     """Both sides score the same five folds by their mean AUC, and draw their own permutations."""
-    people, features, count = {"small": (86, 410, 19), "large": (500, 2000, 99)}[size]
-    labels, groups = np.arange(people) % 2, np.arange(people)
-    x = np.random.default_rng(0).normal(size=(people, features))
-    x[:, :20] += 0.8 * labels[:, None]
+    count = {"small": 19, "large": 200}[size]
+    labels, *tables = (
+        pd.read_csv(real_data() / f"mlsp2014/train_{name}.csv", index_col="Id").sort_index()
+        for name in ("labels", "FNC", "SBM")
+    )
+    labels, x, groups = labels["Class"].to_numpy(), np.hstack(tables), np.arange(len(labels))
     numbers = fold_numbers(labels, groups, 5, 0)
     folds = folds_of(numbers)
     frame = pd.DataFrame({"id": groups.astype(str), "group": groups, "site": ""})
@@ -63,5 +65,7 @@ def sides(size: Literal["small", "large"], folder: Path) -> Sides:
 
 
 def _agree(ours: Result, theirs: Result, peer: str) -> None:
-    np.testing.assert_allclose([ours[0], ours[2]], [theirs[0], theirs[2]], atol=0.003, err_msg=peer)
+    np.testing.assert_allclose(ours[0], theirs[0], atol=0.003, err_msg=peer)
+    # The sides draw their own permutations, so their p-values may differ by a few draws.
+    np.testing.assert_allclose(ours[2], theirs[2], atol=3.5 / len(ours[1]), err_msg=peer)
     np.testing.assert_allclose(ours[1].mean(), theirs[1].mean(), atol=0.08, err_msg=peer)

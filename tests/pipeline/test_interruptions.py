@@ -45,9 +45,7 @@ def test_a_kill_during_training_loses_at_most_an_epoch(tmp_path):
 
     def epochs():
         logs = project.folder.glob(".szfuse/logs/s/fusion_vit*.log")
-        return [
-            line for log in logs for line in re.findall(r"fusion_vit .*epoch \d+", log.read_text())
-        ]
+        return [line for log in logs for line in re.findall(r": epoch \d+", log.read_text())]
 
     stop_when(project.start(*SNAKEMAKE), lambda: len(epochs()) >= 35)
     before = epochs()

@@ -8,25 +8,13 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from projects import CHECKOUT
+from projects import own_code
 from szfuse.datasets.simulated_eeg import write_recording
 
 PAGES = {"summarise": 1, "report": 1}
 FITS = {"band_power": 1, "other": 1} | PAGES
 COHORT = {"cohort": 1} | FITS
 ONE_RECORDING = {"eeg_windows": 1, "eeg_features": 1, "export": 1} | COHORT
-
-
-def own_code(project):
-    """Make the project run on a copy of the code, and give that copy's package."""
-    code = project.folder / "code"
-    for name in ("workflow", "scripts", "profiles"):
-        shutil.copytree(CHECKOUT / name, code / name)
-    for name in ("Snakefile", "data/.gitignore", "results/.gitignore"):
-        (code / name).parent.mkdir(exist_ok=True)
-        shutil.copy(CHECKOUT / name, code / name)
-    project.environment["PYTHONPATH"] = str(code / "workflow")
-    return code / "workflow/szfuse"
 
 
 def append(path, text):

@@ -1,5 +1,5 @@
+# Features and tensors for a batch of recordings, one artefact each.
 rule recordings:
-    """Features and tensors for a batch of recordings, one artefact each."""
     input:
         SCHEDULE.needs,
     output:
@@ -21,8 +21,8 @@ rule index:
     localrule: True
 
 
+# One wide parquet table of features for each kind of recording.
 rule export:
-    """One wide parquet table of features for each kind of recording."""
     input:
         SCHEDULE.needs,
     output:
@@ -35,8 +35,8 @@ rule export:
         "{PYTHON:q} {SCRIPTS:q}/export.py {params.order} >{log} 2>&1"
 
 
+# A score for each journal entry.
 rule sentiment:
-    """A score for each journal entry."""
     input:
         SCHEDULE.needs,
     output:

@@ -1,5 +1,5 @@
+# The samples, their labels and inputs, and every loss.
 rule cohort:
-    """The samples, their labels and inputs, and every loss."""
     input:
         SCHEDULE.needs,
     output:
@@ -12,8 +12,8 @@ rule cohort:
         "{PYTHON:q} {SCRIPTS:q}/cohort.py {params.order} >{log} 2>&1"
 
 
+# Some folds of one model: checkpoints, predictions and a log.
 rule fit:
-    """Some folds of one model: checkpoints, predictions and a log."""
     input:
         SCHEDULE.needs,
     output:
@@ -33,8 +33,8 @@ use rule fit as train with:
     threads: SCHEDULE.threads
 
 
+# Another study's final model, scoring this study's people.
 rule transfer:
-    """Another study's final model, scoring this study's people."""
     input:
         SCHEDULE.needs,
     output:

@@ -1,5 +1,5 @@
+# The predictions, metrics.json, tables and curves.
 rule summarise:
-    """The predictions, metrics.json, tables and curves."""
     input:
         SCHEDULE.needs,
     output:
@@ -12,8 +12,8 @@ rule summarise:
         "{PYTHON:q} {SCRIPTS:q}/summarise.py {params.order} >{log} 2>&1"
 
 
+# The tables and figures of one control or explanation.
 rule analyse:
-    """The tables and figures of one control or explanation."""
     input:
         SCHEDULE.needs,
     output:
@@ -26,8 +26,8 @@ rule analyse:
         "{PYTHON:q} {SCRIPTS:q}/analyse.py {params.order} >{log} 2>&1"
 
 
+# report.html and quality.html.
 rule report:
-    """report.html and quality.html."""
     input:
         SCHEDULE.needs,
     output:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from argparse import Namespace
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from szfuse.cli.progress import Watcher
@@ -20,10 +22,15 @@ from szfuse.planning.schedule import PLANNED, failures, write_schedule
 
 LOG = STATE / "logs" / "snakemake.log"
 NEARLY_FULL = 2**20
+SLURM_REASON = re.compile(
+    r"^ +message: (SLURM.*?)\s*(?:sbatch call:|Detailed failure|For further error)", re.M | re.S
+)
 
 
 def execute(jobs: list[Job], cores: int, arguments: Namespace) -> bool:
     """Whether every job ran. Options such as `--dag` make Snakemake succeed without that."""
+    if arguments.slurm:
+        _require_slurm()
     write_schedule(jobs)
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(BUNDLE / "Snakefile")]
     profile = "slurm" if arguments.slurm else "default"
@@ -53,16 +60,30 @@ def execute(jobs: list[Job], cores: int, arguments: Namespace) -> bool:
     return all(Path(job.output).exists() for job in jobs)
 
 
+def _require_slurm() -> None:
+    if not find_spec("snakemake_executor_plugin_slurm"):
+        raise UserError("--slurm needs an extra. Install szfuse again, as `szfuse[slurm]`.")
+    if not shutil.which("sbatch"):
+        raise UserError("There is no `sbatch` here. Use --slurm on the cluster's login node.")
+
+
 def _explain(jobs: list[Job]) -> None:
     if shutil.disk_usage(STATE).free < NEARLY_FULL:
         raise OSError(errno.ENOSPC, "")
     if causes := failures():
         raise UserError(*causes)
+    log = LOG.read_text(errors="replace")
+    if reasons := SLURM_REASON.findall(log):
+        raise UserError(
+            *dict.fromkeys(reasons),
+            "The account, partition, memory and time are set in profiles/slurm/config.yaml. "
+            f"Snakemake's log, {LOG}, names each job's own.",
+        )
     killed = [job for job in jobs if job.log.exists() and not Path(job.output).exists()]
     if killed:
         raise UserError(
             f"The job {killed[0].title} was killed, most often for want of memory. Try fewer "
             f"`--cores`. Its log is {killed[0].log}, and Snakemake's is {LOG}."
         )
-    tail = LOG.read_text(errors="replace").strip().splitlines()[-5:]
+    tail = log.strip().splitlines()[-5:]
     raise UserError(*tail, f"Snakemake failed. Its log is {LOG}.")

@@ -18,7 +18,7 @@ from szfuse.inputs.joins import refuse_near_misses
 from szfuse.inputs.people import People, check_enough, group_numbers, read_people
 from szfuse.inputs.samples import Inputs
 from szfuse.inputs.scales import check_scales
-from szfuse.inputs.tables.features import read_feature_table
+from szfuse.inputs.tables.features import for_new_people, read_feature_table
 from szfuse.store.keys import key_of
 from szfuse.store.products import read_notes
 from szfuse.store.seals import recording_seal
@@ -72,13 +72,14 @@ def assemble(job: CohortJob) -> Cohort:
         job.layouts,
         job.shelves,
     )
+    settled = {name: for_new_people(table, notes[name]) for name, table in study.tables.items()}
     facts = {
         "people_listed": len(people.frame) + len(people.left_out),
         "classes": people.classes,
         "folds": study.evaluation.folds,
         "seed": study.evaluation.seed,
         "raw_key": key_of([r.key for r in job.recordings], job.hashes),
-        "study": study.model_dump(mode="json"),
+        "study": study.model_copy(update={"tables": settled}).model_dump(mode="json"),
     }
     outcomes = frame[frame.columns.intersection(OUTCOMES)]
     described = _aligned(columns[list(study.describe)], frame)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import platform
+import resource
 import sys
 import traceback
 from collections.abc import Callable
@@ -19,17 +20,24 @@ from szfuse.store.memo import Memo
 from szfuse.store.seals import sealed_folder
 from szfuse.store.text import read_json
 
+LOG = logging.getLogger("szfuse")
+
 
 def work(kind: type[Settings], function: Callable[..., None]) -> None:
     """Run the order named on the command line. A keyed job's function also gets a folder to fill."""
     path = Path(sys.argv[1])
     log = path.parents[2] / "logs" / path.parent.name / f"{path.stem}.log"
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("szfuse").setLevel(logging.INFO)
+    LOG.setLevel(logging.INFO)
     try:
         # A job that outlived a killed Snakemake may still be at this work.
         hold_lock(log.with_suffix(".lock"), wait=True)
         _carry_out(read_json(path), kind, function)
+        usage = resource.getrusage(resource.RUSAGE_SELF)
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        LOG.info(
+            "finished with %.1f s of CPU and %.0f MB", usage.ru_utime + usage.ru_stime, megabytes
+        )
         return
     except KeyboardInterrupt:
         sys.exit(130)

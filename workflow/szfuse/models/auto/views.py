@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
+from szfuse.errors import UserError
 from szfuse.inputs.samples import Samples
 from szfuse.inputs.tables.connectivity import as_matrices
 from szfuse.models.table_features import TableFeatures
@@ -25,11 +26,16 @@ class Angle(NamedTuple):
     kind: str
     task: str | None = None
     columns: tuple[str, ...] | None = None
+    pairs: tuple[tuple[int, int], ...] | None = None
+    """For a connectivity table, each column's place in the matrix."""
 
 
 def angles_of(name: str, samples: Samples) -> list[Angle]:
+    if places := samples.table_notes(name).get("pairs"):
+        headings = tuple(sorted(places))
+        return [Angle(name, "logarithm", None, headings, tuple(places[h] for h in headings))]
     if name not in samples.inputs.recordings:
-        return [Angle(name, "logarithm" if "pairs" in samples.table_notes(name) else "columns")]
+        return [Angle(name, "columns")]
     columns = list(samples.take([0]).features(f"{name}_features"))
     if name == "eeg":
         spectrum = ("*_spectrum_*",) if any("_spectrum_" in c for c in columns) else None
@@ -105,19 +111,21 @@ class View:
         if self.angle.kind == "columns":
             return self.tables["columns"].transform(samples)
         if self.angle.kind == "logarithm":
-            return samples.cached(("logarithm", name), lambda all_: _logarithms(all_, name))
+            return samples.cached(("logarithm", name), lambda all_: _logarithms(all_, self.angle))
         from szfuse.models.riemann import tangent_vectors
 
         recordings = samples.windows("covariances")
         return recordings.mean_by_sample(tangent_vectors(recordings[:], self.state["means"]))
 
 
-def _logarithms(samples: Samples, name: str) -> np.ndarray:
+def _logarithms(samples: Samples, angle: Angle) -> np.ndarray:
     """The matrix logarithm of each person's connectivity, by pair. A missing correlation is 0."""
-    table, places = samples.table(name), samples.table_notes(name)["pairs"]
-    columns = sorted(column for column in table if column in places)
-    pairs = np.array([places[column] for column in columns])
-    values = np.nan_to_num(table[columns].to_numpy(float), copy=True)
+    table, pairs, columns = samples.table(angle.input), np.array(angle.pairs), angle.columns or ()
+    if lacking := [column for column in columns if column not in table]:
+        raise UserError(
+            f"'{angle.input}' lacks the column '{lacking[0]}', which the model reads. Add it."
+        )
+    values = np.nan_to_num(table[list(columns)].to_numpy(float), copy=True)
     for row in values:
         power, vectors = np.linalg.eigh(as_matrices(row[None], pairs)[0])
         logarithm = vectors * np.log((1 - SHRINKAGE) * power.clip(0) + SHRINKAGE) @ vectors.T

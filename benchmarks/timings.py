@@ -1,0 +1,34 @@
+"""A cold run, a no-op and one changed file, for each study."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.commands import INTERFACES, change_one_file, cpu_by_job, forget, make_project, run
+from benchmarks.studies import THROUGH_EVERY_INTERFACE, THROUGH_SZFUSE
+
+STUDIES = THROUGH_EVERY_INTERFACE | THROUGH_SZFUSE
+
+
+def time_study(name: str, folder: Path) -> dict[str, Any]:
+    """A large study is built once, and its no-op is timed through every interface."""
+    STUDIES[name](folder)
+    make_project(folder)
+    times: dict[str, Any] = {}
+    for interface, command in INTERFACES.items():
+        fully = name in THROUGH_EVERY_INTERFACE
+        times[interface] = found = {}
+        if fully or interface == "szfuse":
+            forget(folder)
+            found["cold"] = run(command, folder)
+            times.setdefault("cpu_by_job", cpu_by_job(folder))
+            files = [*folder.glob("results/*/tensors/*/*"), *folder.glob("results/*/features/*/*")]
+            times["cache_megabytes"] = round(sum(file.stat().st_size for file in files) / 2**20)
+        elif interface == "dvc":
+            found["first"] = run(command, folder)
+        found["no_op"] = run(command, folder)
+        if fully:
+            change_one_file(folder)
+            found["one_file"] = run(command, folder)
+    return times
