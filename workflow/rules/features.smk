@@ -12,12 +12,12 @@ rule recordings:
         "{PYTHON:q} {SCRIPTS:q}/recordings.py {params.order} >{log} 2>&1"
 
 
+# One node between the batches and the fits, since edges cost time too.
 rule index:
     input:
         SCHEDULE.needs,
     output:
         touch(".szfuse/plan/{study}/index/{job}.done"),
-    """One node between the batches and the fits, since edges cost time too."""
     localrule: True
 
 

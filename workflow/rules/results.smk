@@ -40,6 +40,7 @@ rule report:
         "{PYTHON:q} {SCRIPTS:q}/report.py {params.order} >{log} 2>&1"
 
 
+# Copies of the keyed results under their fixed names.
 rule publish:
     input:
         SCHEDULE.needs,
@@ -47,7 +48,6 @@ rule publish:
         touch(".szfuse/plan/{study}/publish/{job}.done"),
     log:
         LOG,
-    """Copies of the keyed results under their fixed names."""
     localrule: True
     params:
         order=ORDER,
