@@ -13,7 +13,7 @@ from inprocess import PEOPLE, SPEECH, prepared
 from szfuse.config.jobs import Recipe
 from szfuse.config.model import ModelSettings
 from szfuse.config.speech_models import Ase, ResNetAseMfccSettings, ResNetSettings
-from szfuse.datasets import simulated_voices
+from szfuse.datasets import simulated_eeg, simulated_voices
 from szfuse.datasets.simulate import invent_people, write_participants
 from szfuse.explain.grad_cam import grad_cam
 from szfuse.explain.registry import RESNETS
@@ -162,6 +162,19 @@ def test_missing_rare_and_new_tasks(tmp_path, per_task):
     np.testing.assert_allclose(loaded.predict(samples), fused)
 
 
+def test_eeg_tasks_are_fused_too(tmp_path):
+    rng, raw = np.random.default_rng(0), tmp_path / "raw"
+    people = invent_people(24, rng)
+    for task, effect in {"closed": 4, "open": 0}.items():
+        (raw / task).mkdir(parents=True)
+        simulated_eeg.write(raw / task, people, effect, rng, seconds=12)
+    write_participants(raw, people)
+    study = prepared(raw, PEOPLE | {"eeg": {"files": "{task}/eeg/{id}.edf"}}, "band_power")
+    model = build(study.recipe)
+    model.fit(study.samples, study.cohort.labels, Context())
+    assert model.learned["task_weights"]["closed"] > 0.6
+
+
 def test_education_is_filled_from_training_people_of_like_sex_and_age(tmp_path):
     nan = np.nan
     training = [(30, "F", 10), (32, "f", 14), (40, "F", 18), (31, "M", 6), (50, "M", nan)]
@@ -285,6 +298,9 @@ def test_the_paper_preset_trains_a_network_for_each_text(tmp_path):
     model.fit(samples, people["label"].to_numpy(), Context())
     assert tuple(model.members) == TASKS[:2]
     assert np.ptp(model.predict(samples)) > 0
+    (picture,) = pictures(model.members["neutral"], samples.take([0]), np.ones(1))
+    assert picture.shape == (2, 128, 173)
+    assert np.isfinite(picture).all()
 
 
 def test_the_gains_follow_equations_1_and_3():

@@ -81,7 +81,8 @@ def speak(speaker: Speaker, trait: float, seconds: float, rng: np.random.Generat
 
 def _syllable(speaker: Speaker, trait: float, rng: np.random.Generator) -> np.ndarray:
     length = 256 * round(0.2 * rng.lognormal(0.12 * trait, 0.12) * RATE / 256)
-    semitones = np.linspace(*rng.normal(0, 2 * np.exp(-0.35 * trait), 2), length)
+    first, last = rng.normal(0, 2 * np.exp(-0.35 * trait), 2)
+    semitones = np.linspace(first, last, length)
     cycles = np.cumsum(speaker.pitch_hz * 2 ** (semitones / 12)) / RATE
     source = np.exp(-12 * (1 - np.cos(2 * np.pi * cycles))) + speaker.breath * rng.normal(
         size=length

@@ -43,6 +43,6 @@ def _spectrum(sound: soundfile.SoundFile, weights: list[float]) -> np.ndarray:
     for start in range(0, sound.frames, max(span, sound.frames // EXCERPTS)):
         sound.seek(start)
         block = finite(sound.read(span, dtype="float32", always_2d=True, fill_value=0))
-        frames = (block @ np.float32(weights)).reshape(FRAMES, size) * np.blackman(size)
+        frames = (block @ np.array(weights, np.float32)).reshape(FRAMES, size) * np.blackman(size)
         power += (abs(np.fft.rfft(frames)) ** 2).sum(axis=0)
     return power[: len(power) // 2 * 2].reshape(-1, 2).mean(axis=1)

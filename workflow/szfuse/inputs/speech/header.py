@@ -9,13 +9,13 @@ from typing import Any
 
 import soundfile
 
+from szfuse.config.speech import MAX_CHANNELS
 from szfuse.errors import Unusable
 from szfuse.inputs.speech.bandwidth import bandwidth_hz
 from szfuse.inputs.speech.channels import mixing_weights
 from szfuse.inputs.speech.sound_file import open_sound
 
 MIN_RATE, MAX_RATE = 8000, 384_000
-MAX_CHANNELS = 64
 MIN_SECONDS = 0.5
 MAX_HOURS = 3
 UNKNOWN_SIZE = 2**31 - 4096
