@@ -23,8 +23,8 @@ from szfuse.store.keys import key_of
 from szfuse.store.memo import Memo
 
 READ_PEOPLE = "szfuse.inputs.people:survey_people"
-MAX_TABLE_BYTES = 2 * 2**30
-MAX_RECORDING_BYTES = 8 * 2**30
+MAX_TABLE_BYTES = 10**9
+MAX_RECORDING_BYTES = 8 * 10**9
 
 
 @dataclass
@@ -166,7 +166,7 @@ def _hash(raw: Path, file: str, files: list[str], limit: int, memo: Memo) -> str
     try:
         if path.stat().st_size > limit:
             raise UserError(
-                f"{path} is over the limit of {limit // 2**30} GB. Split it or shorten it."
+                f"{path} is over the limit of {limit // 10**9} GB. Split it or shorten it."
             )
         return memo.hash(path)
     except FileNotFoundError:
