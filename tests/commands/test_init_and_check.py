@@ -1,5 +1,6 @@
 import shutil
 from argparse import Namespace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,8 +8,10 @@ from ruamel.yaml import YAML
 
 from projects import Project
 from szfuse.cli.draft import draft_params
+from szfuse.config.study import Study
 from szfuse.errors import UserError
 from szfuse.inputs.drafting import draft_pattern
+from szfuse.inputs.tables.features import read_feature_table
 
 NOTHING = Namespace(participants=None, id=None, target=None, positive=None)
 
@@ -44,6 +47,38 @@ def test_what_cannot_be_told_is_asked(tmp_path):
     (tmp_path / "b.csv").write_text("x,z\n1,2\n")
     with pytest.raises(UserError, match=r"Which table.*--participants"):
         draft_params("s", tmp_path, NOTHING)
+
+
+def drafted(folder, **told):
+    text = draft_params("s", folder, Namespace(**vars(NOTHING) | told))
+    return Study.model_validate(
+        YAML(typ="safe").load(text.replace("# target", "target", 1))["studies"]["s"]
+    )
+
+
+def test_tasks_may_differ_in_their_number_of_words():
+    files = [f"audio/{id}_{task}.wav" for id in (1, 2, 12) for task in ("story", "free_talk")]
+    assert draft_pattern(files, ["1", "2", "12"]) == "audio/{id}_{task}.wav"
+
+
+def test_a_lone_table_gives_its_measures_but_never_a_label_or_a_name(tmp_path):
+    rows = [f"p{n};{n % 2};Name {n};{20 + n};{n},5;{n * n}" for n in range(12)]
+    (tmp_path / "all.csv").write_text("\n".join(["id;dx;name;age;volume [ml];b", *rows]))
+    table, _ = read_feature_table(tmp_path, drafted(tmp_path).tables["measures"], "id")
+    assert list(table) == ["volume [ml]", "b"]
+
+
+def test_tables_get_valid_names_that_hold_no_id(tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for name in ("list", "eeg", "Épaisseur", "объём", "толщина"):
+        Path(f"data/{name}.csv").write_text("id,group\np1,a\np2,b\np3,a\np4,b\n")
+    Path("data/p1.csv").write_text("id,x\np1,3\n")
+    study = drafted(tmp_path / "data", participants="../data/list.csv")
+    assert study == drafted(tmp_path / "data", participants="data/list.csv")
+    assert sorted(study.tables) == ["eeg_1", "epaisseur", "table", "table_4"]
+    with pytest.raises(UserError, match=r"holds no 'lists\.csv'.*list\.csv"):
+        drafted(tmp_path / "data", participants="lists.csv")
 
 
 def test_a_bids_folder_needs_no_renaming(tmp_path):

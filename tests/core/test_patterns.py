@@ -40,3 +40,12 @@ def test_hidden_files_and_loops_of_links_are_passed_over(tmp_path):
 def test_an_impossible_date_is_named():
     with pytest.raises(UserError, match="no real date"):
         find_recordings(["p1_03042025.edf"], "{id}_{date}.edf", ["p1"])
+
+
+def test_a_name_that_fits_two_people_is_refused():
+    ids = ["2", "7", "b", "a_b"]
+    with pytest.raises(UserError, match="could be of '2' or of '7'"):
+        find_recordings(["visit2_7.edf"], "**/*{id}*.edf", ids)
+    assert find_recordings(["visit2_7.edf"], "visit*_{id}.edf", ids)[0].id == "7"
+    found = find_recordings(["visit2_2.edf", "x_a_b_y.edf"], "*{id}*.edf", ids)
+    assert [match.id for match in found] == ["2", "a_b"]

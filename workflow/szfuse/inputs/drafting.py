@@ -93,7 +93,10 @@ def draft_pattern(files: list[str], ids: list[str]) -> str | None:
     if suffix != ".*df":
         owners = {file: id for file, id in owners.items() if file.lower().endswith(suffix)}
     bids = "{id}/**/{id}_*task-{task}_*" + suffix
-    for pattern in (bids, _generalised(owners) + suffix):
+    for pattern in (
+        bids,
+        *(stem + suffix for stem in (_generalised(owners), _with_task(owners)) if stem),
+    ):
         with suppress(UserError):
             found = {match.file: match.id for match in find_recordings(list(owners), pattern, ids)}
             if found == owners:
@@ -104,12 +107,12 @@ def draft_pattern(files: list[str], ids: list[str]) -> str | None:
 def _owners(files: list[str], ids: list[str]) -> dict[str, str]:
     owners, known = {}, set(ids)
     for pattern in ("**/*{id}*/**/*", "**/*{id}*.*"):
-        found = find_recordings(files, pattern, ids, required=False)
+        found = find_recordings(files, pattern, ids, required=False, guess=True)
         owners |= {match.file: match.id for match in found if match.id in known}
     return owners
 
 
-def _generalised(owners: dict[str, str]) -> str:
+def _generalised(owners: dict[str, str]) -> str | None:
     """Words that all paths share stay. The first that tells one person's files apart is the task."""
     rows = []
     for file, id in owners.items():
@@ -121,7 +124,7 @@ def _generalised(owners: dict[str, str]) -> str:
         stem = stem if "{id}" in stem else stem.replace(id, "{id}", 1)
         rows.append(re.split(r"([/_ -]+)", re.sub(FIELDS["{date}"], "{date}", stem, count=1)))
     if len({len(row) for row in rows}) > 1 or any("{id}" not in "".join(row) for row in rows):
-        return "**/*{id}*"
+        return None
     words = []
     for column in zip(*rows, strict=True):
         by_person = defaultdict(set)
@@ -131,4 +134,15 @@ def _generalised(owners: dict[str, str]) -> str:
         is_task = len(distinct) <= MAX_TASKS and any(len(own) > 1 for own in by_person.values())
         is_task &= "{task}" not in words and not any(word.isdecimal() for word in distinct)
         words.append(column[0] if len(distinct) == 1 else "{task}" if is_task else "*")
-    return "".join(words) if "{id}" in "".join(words) else "**/*{id}*"
+    return "".join(words) if "{id}" in "".join(words) else None
+
+
+def _with_task(owners: dict[str, str]) -> str | None:
+    """For tasks of unequal numbers of words, such as `p01_story` and `p01_free_talk`."""
+    starts, tasks = set(), set()
+    for file, id in owners.items():
+        before, _, after = str(PurePosixPath(file).with_suffix("")).partition(id)
+        starts.add(f"{before}{{id}}{after[:1]}")
+        tasks.add(after[1:].casefold())
+    alike = len(starts) == 1 and len(tasks) <= MAX_TASKS and all(tasks)
+    return f"{starts.pop()}{{task}}" if alike and len(owners) > len(set(owners.values())) else None

@@ -49,21 +49,36 @@ def list_files(folder: Path) -> list[str]:
 
 
 def find_recordings(
-    files: list[str], pattern: str, ids: Collection[str], *, required: bool = True
+    files: list[str],
+    pattern: str,
+    ids: Collection[str],
+    *,
+    required: bool = True,
+    guess: bool = False,
 ) -> list[Found]:
-    """Every file that fits the pattern, in any case. Known ids settle where an id ends."""
+    """Every file that fits the pattern, in any case. Known ids settle where an id ends.
+
+    A name that wildcards let fit two people is refused, unless we may `guess` the first.
+    """
     known = {_composed(id): id for id in ids}
     longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
     anyone = _compile(pattern, "[^/]+")
-    someone = None
+    someone: list[re.Pattern[str]] = []
     found = []
     for file in files:
         name = _composed(file)
         if not (match := anyone.fullmatch(name)):
             continue
         if match["id"] not in known and known:
-            someone = someone or _compile(pattern, f"(?-i:{longest_first})")
-            match = someone.fullmatch(name) or match
+            stars = ["*?"] if guess or "*" not in pattern.partition("{id}")[0] else ["*?", "*"]
+            someone = someone or [_compile(pattern, f"(?-i:{longest_first})", s) for s in stars]
+            if first := someone[0].fullmatch(name):
+                match, last = first, someone[-1].fullmatch(name) if someone[1:] else None
+                if last and last.start("id") >= first.end("id") and last["id"] != first["id"]:
+                    raise UserError(
+                        f"'{file}' could be of '{first['id']}' or of '{last['id']}'. In `files`, "
+                        "write out the text beside {id} in place of *."
+                    )
         fields = match.groupdict()
         date = fields.get("date") and _date(fields["date"], file)
         found.append(Found(known.get(match["id"], match["id"]), fields.get("task"), date, file))
@@ -74,12 +89,12 @@ def find_recordings(
     return _one_spelling_per_task(found)
 
 
-def _compile(pattern: str, id: str) -> re.Pattern[str]:
+def _compile(pattern: str, id: str, star: str = "*?") -> re.Pattern[str]:
     tokens = [token for token in TOKEN.split(_composed(pattern)) if token]
     parts = []
     for place, token in enumerate(tokens):
         if token in ("*", "**/"):
-            parts.append("[^/]*?" if token == "*" else "(?:[^/]+/)*")
+            parts.append(f"[^/]{star}" if token == "*" else "(?:[^/]+/)*")
         elif not TOKEN.fullmatch(token):
             parts.append(re.escape(token))
         elif token in tokens[:place]:
