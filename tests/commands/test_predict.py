@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from inprocess import prepared
+from inprocess import PEOPLE, prepared
 from projects import Project
 from szfuse import api
 from szfuse.config.jobs import Fit
@@ -78,13 +78,42 @@ def test_the_command_gives_reasons_and_flags(folder, tmp_path):
     shutil.move(data / "eeg/sim0004.edf", data / "eeg/unlisted.edf")
     assert "Scored 2 of 5; 1 unlike" in Project(tmp_path).call("szfuse", "predict", "model", "new")
     scores = pd.read_csv(tmp_path / "scores.csv", index_col="id")
-    assert list(scores) == ["probability", "decision", "uncertainty", "unlike_training", "reason"]
+    assert list(scores) == [
+        "probability",
+        "decision",
+        "uncertainty",
+        "unlike_training",
+        "absent_inputs",
+        "reason",
+    ]
     assert list(scores["unlike_training"].dropna().index) == ["sim0002"]
     assert list(scores["reason"].dropna().index) == ["sim0003", "sim0004", "unlisted"]
     assert scores.loc["sim0003", "reason"].startswith("eeg/sim0003.edf: ")
     assert "holds no earlier scores" in Project(tmp_path).call(
         "szfuse", "predict", "model", "new", "--out", "new/participants.tsv", fails=True
     )
+
+
+@pytest.mark.parametrize("kind", ["auto", "logistic"])
+def test_an_absent_table_is_like_one_without_the_person_and_is_named(tmp_path, kind):
+    tables = {"fnc": {"file": "fnc.csv", "connectivity": True}, "sbm": {"file": "sbm.csv"}}
+    study = prepared(
+        tmp_path / "raw", PEOPLE | {"simulate": {"people": 12}, "tables": tables}, kind, {}
+    )
+    model = study.fit(task_of(study.cohort, Fit(scheme="final")))
+    save_final(model, study.recipe, study.cohort, tmp_path / "model")
+    data = new_people(tmp_path / "raw", tmp_path / "new", ["sim0001", "sim0002"])
+    pd.read_csv(data / "fnc.csv")[1:].to_csv(data / "fnc.csv", index=False)
+    without_row = api.predict(tmp_path / "model", data)
+    assert list(without_row["absent_inputs"]) == ["fnc", ""]
+    (data / "fnc.csv").unlink()
+    without_file = api.predict(tmp_path / "model", data)
+    assert list(without_file["absent_inputs"]) == ["fnc", "fnc"]
+    assert without_file["probability"][0] == pytest.approx(without_row["probability"][0])
+    for file in ("sbm.csv", "participants.tsv"):
+        (data / file).unlink()
+        with pytest.raises(api.UserError, match=f"{file}. Lay out"):
+            api.predict(tmp_path / "model", data)
 
 
 def test_a_pickle_a_changed_file_and_an_unknown_format_are_refused(tmp_path):

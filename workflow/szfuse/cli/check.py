@@ -42,12 +42,13 @@ def _describe(cohort: Cohort, *, sound: bool) -> None:
     for reason, lost in losses.groupby("reason"):
         names = list(lost["detail"].fillna(lost["id"]).unique())
         more = ", ..." if len(names) > LISTED else ""
-        print(f"Left out, {reason} ({len(lost)}): {', '.join(names[:LISTED])}{more}")
+        fate = "Kept, though" if str(reason).startswith("absent from") else "Left out,"
+        print(f"{fate} {reason} ({len(lost)}): {', '.join(names[:LISTED])}{more}")
     if not sound:
         return
     samples = cohort.samples
     classes = ", ".join(
-        f"{(cohort.labels == label).sum()} {name}"
+        f"{(cohort.labels == label).sum()} {'of class ' * name.isdecimal()}{name}"
         for label, name in enumerate(cohort.facts["classes"])
     )
     visits = f", {len(samples)} visits" if samples.dated else ""
@@ -62,5 +63,5 @@ def _describe(cohort: Cohort, *, sound: bool) -> None:
         )
         print(f"  {name}: {samples.has(name).sum()} have it; {told}")
     for name, table in samples.inputs.tables.items():
-        if len(table.columns):
-            print(f"  {name}: {samples.has(name).sum()} have it; {len(table.columns)} columns")
+        if width := len(table.columns):
+            print(f"  {name}: {samples.has(name).sum()} have it; {width} column{'s' * (width > 1)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections import Counter
 
 from szfuse.errors import UserError
 from szfuse.scoring.predict import predict
@@ -26,4 +27,9 @@ def main(arguments: Namespace) -> None:
     print(
         f"Scored {scored.sum()} of {len(scores)}; {unlike} unlike the training data. Wrote {out}."
     )
+    absent = Counter(
+        name for names in scores.loc[scored, "absent_inputs"] if names for name in names.split("; ")
+    )
+    for name, count in absent.items():
+        print(f"Scored without '{name}': {count}. If they have it, check its files' names and ids.")
     print("For research, not for diagnosis.")

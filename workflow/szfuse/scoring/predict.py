@@ -13,7 +13,16 @@ from szfuse.models.novelty import unlike_training
 from szfuse.scoring.saved import SavedModel
 from szfuse.stats.curves import entropy
 
-COLUMNS = ["id", "date", "probability", "decision", "uncertainty", "unlike_training", "reason"]
+COLUMNS = [
+    "id",
+    "date",
+    "probability",
+    "decision",
+    "uncertainty",
+    "unlike_training",
+    "absent_inputs",
+    "reason",
+]
 
 
 def predict(model_folder: str | Path, data_folder: str | Path) -> pd.DataFrame:
@@ -47,11 +56,14 @@ def _scores(saved: SavedModel, cohort: Cohort) -> pd.DataFrame:
     samples = cohort.samples.take(usable)
     probability = saved.model.predict(samples)
     negative, positive = saved.card["classes"]
+    inputs = np.array(saved.model.inputs)
+    present = np.column_stack([samples.has(name) for name in saved.model.inputs])
     columns = {
         "probability": probability,
         "decision": np.where(probability >= saved.model.threshold, positive, negative),
         "uncertainty": entropy(probability) / np.log(2),
         "unlike_training": unlike_training(samples, saved.card["training"]),
+        "absent_inputs": ["; ".join(inputs[~row]) for row in present],
     }
     return pd.DataFrame(columns, index=usable)
 

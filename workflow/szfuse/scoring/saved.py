@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import pandas as pd
+
 from szfuse.config.lookup import lookup
 from szfuse.config.study import Study
-from szfuse.errors import Problems
+from szfuse.config.tables import TableFile
+from szfuse.errors import Problems, UserError
 from szfuse.evaluation.cohort import Cohort
 from szfuse.features.registry import STEPS
 from szfuse.models.folder import load_model, read_card
@@ -24,6 +27,12 @@ class SavedModel:
     def cohort(self, raw: Path, work: Path, layout: Study | None = None) -> Cohort:
         """New people, processed as the training people were. `layout` says where their files are."""
         study, memo, problems = self._reading(layout or self.study), Memo(), Problems()
+        absent = [name for name, table in study.tables.items() if not (raw / table.file).exists()]
+        _require(raw, [study.participants, *filter(None, [study.visits, study.journals])])
+        if absent == list(study.tables) and not (study.recordings or study.visits):
+            _require(raw, list(study.tables.values()))
+        present = {name: table for name, table in study.tables.items() if name not in absent}
+        study = study.model_copy(update={"tables": present})
         layouts = {modality: self.card["layouts"][modality] for modality in study.recordings}
         found = survey(study, raw, memo, problems, layouts)
         problems.stop_if_any()
@@ -32,7 +41,17 @@ class SavedModel:
             for name, settings in self.card["steps"].items()
             if STEPS[name].modality in layouts
         }
-        return prepare(found, steps, work, memo)
+        cohort = prepare(found, steps, work, memo)
+        inputs = cohort.samples.inputs
+        inputs.tables = dict(inputs.tables) | {
+            name: pd.DataFrame(
+                index=inputs.frame.index,
+                columns=self.card["training"][name]["columns"],
+                dtype=float,
+            )
+            for name in absent
+        }
+        return cohort
 
     def _reading(self, study: Study) -> Study:
         """The study without whatever this model does not read."""
@@ -50,4 +69,12 @@ class SavedModel:
                 "covariates": covariates,
                 "describe": (),
             }
+        )
+
+
+def _require(raw: Path, tables: list[TableFile]) -> None:
+    if lacking := [str(raw / table.file) for table in tables if not (raw / table.file).exists()]:
+        raise UserError(
+            f"There is no {' and no '.join(lacking)}. Lay out the new people's files as the "
+            "study's were, under the same names. The tables need no label."
         )
