@@ -8,11 +8,12 @@ counts as one, dated at the later visit. To lay the study out and run it:
 
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 
 import pandas as pd
+
+from benchmarks.harness import real_data
 
 WEEK_ZERO = pd.Timestamp("2000-01-03")
 PARAMS = """\
@@ -31,9 +32,7 @@ studies:
 
 def study(folder: Path) -> None:
     """Make a project folder from `$SZFUSE_TEST_DATA/nimh/schizophrenia.csv`."""
-    source = Path(os.environ.get("SZFUSE_TEST_DATA", ""), "nimh", "schizophrenia.csv")
-    if not source.is_file():
-        raise SystemExit("Set SZFUSE_TEST_DATA to a folder that holds nimh/schizophrenia.csv.")
+    source = real_data() / "nimh" / "schizophrenia.csv"
     visits = pd.read_csv(source).sort_values(["id", "Week"])
     visits["date"] = WEEK_ZERO + pd.to_timedelta(7 * visits["Week"], unit="D")
     people = visits.groupby("id", as_index=False)

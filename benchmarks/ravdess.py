@@ -5,10 +5,11 @@ RAVDESS is by Livingstone and Russo, doi:10.1371/journal.pone.0196391. It has no
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 from pathlib import Path
+
+from benchmarks.harness import real_data
 
 EMOTIONS = {"01": "neutral", "03": "happy", "04": "sad"}
 PARAMS = """\
@@ -28,7 +29,7 @@ def study(folder: Path) -> None:
     """Write `params.yaml` and `data/raw/ravdess/` from `$SZFUSE_TEST_DATA/ravdess`."""
     raw = folder / "data" / "raw" / "ravdess"
     (raw / "speech").mkdir(parents=True, exist_ok=True)
-    source = Path(os.environ["SZFUSE_TEST_DATA"], "ravdess")
+    source = real_data() / "ravdess"
     rows = ["id,sex"]
     for actor in range(1, 25):
         rows.append(f"actor{actor:02},{'male' if actor % 2 else 'female'}")
