@@ -71,9 +71,11 @@ def change_one_file(folder: Path) -> None:
 
 
 def cpu_by_job(folder: Path) -> dict[str, float]:
-    """CPU seconds from the jobs' logs, summed over the parts of a job."""
+    """CPU seconds from the jobs' logs, summed over a job's parts; and each step's share of its jobs."""
     seconds: Counter[str] = Counter()
     for log in folder.glob(".szfuse/logs/*/*.log"):
         for figure in re.findall(r"finished with ([\d.]+) s", log.read_text()):
             seconds[re.sub(r"\d*(-[0-9a-f]{16})?$", "", log.stem)] += float(figure)
+        for step, figure in re.findall(r"(step \w+) took ([\d.]+) s", log.read_text()):
+            seconds[step] += float(figure)
     return {job: round(total, 1) for job, total in seconds.most_common()}

@@ -75,6 +75,18 @@ def visits(folder: Path) -> None:
     write_study(folder, "visits", SHIPPED["demo_relapse"] | {"simulate": None})
 
 
+def journals(folder: Path) -> None:
+    """Simulated journals of 30 people, read by the default sentiment model."""
+    changes = {
+        "simulate": {"people": 30},
+        "journals": {"file": "journals.csv"},
+        "models": {"logistic": {}},
+    }
+    write_study(
+        folder, "journals", SHIPPED["demo_relapse"] | changes | {"evaluation": {"folds": 2}}
+    )
+
+
 THROUGH_EVERY_INTERFACE = {
     "small": small,
     "msu_classical": partial(public, "msu", "msu", ["band_power", "riemann"], {}),
@@ -89,6 +101,7 @@ THROUGH_SZFUSE = {
     "nimh": nimh.study,
     "wide_table": wide_table,
     "visits": visits,
+    "journals": journals,
     "speech_paper_size": partial(speech, 230, 60, None),
     "eeg_84": partial(eeg, 84),
     "eeg_840": partial(eeg, 840),

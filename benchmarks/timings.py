@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -31,4 +32,20 @@ def time_study(name: str, folder: Path) -> dict[str, Any]:
         if fully:
             change_one_file(folder)
             found["one_file"] = run(command, folder)
+    if name == "msu_auto":
+        times |= _other_commands(folder)
+    return times
+
+
+def _other_commands(folder: Path) -> dict[str, Any]:
+    """`predict` for one person, then `check` and a run on one core, both from nothing."""
+    raw, new = folder / "data/raw/msu", folder / "new"
+    (new / "eeg").mkdir(parents=True)
+    shutil.copy(min(raw.glob("eeg/*")), new / "eeg/new.edf")
+    (new / "participants.tsv").write_text("participant_id\nnew\n")
+    times = {"help": run(["szfuse", "--help"], folder)}
+    times["predict"] = run(["szfuse", "predict", "results/msu/models/auto", "new"], folder)
+    for name, words in {"check": ["check"], "one_core": ["run", "--cores", "1"]}.items():
+        forget(folder)
+        times[name] = run(["szfuse", *words], folder)
     return times

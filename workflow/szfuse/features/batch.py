@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import logging
+import time
+from collections import defaultdict
 from pathlib import Path
 
 from szfuse.config.jobs import BatchJob, Recording
@@ -16,14 +19,16 @@ from szfuse.store.seals import recording_seal
 
 
 def run_batch(job: BatchJob) -> None:
-    problems = Problems()
+    problems, spent = Problems(), defaultdict[str, float](float)
     for recording in job.recordings:
         with problems.collected(str(Path(job.raw, recording.file))):
-            _run_steps(recording, job)
+            _run_steps(recording, job, spent)
+    for step, seconds in spent.items():
+        logging.getLogger(__name__).info("step %s took %.1f s of CPU", step, seconds)
     problems.stop_if_any()
 
 
-def _run_steps(recording: Recording, job: BatchJob) -> None:
+def _run_steps(recording: Recording, job: BatchJob, spent: dict[str, float]) -> None:
     path = Path(job.raw, recording.file)
     layout = lookup(MODALITIES[recording.modality].layout)(**job.layouts[recording.modality])
     shelves = [shelf for shelf in job.shelves if shelf.modality == recording.modality]
@@ -36,7 +41,7 @@ def _run_steps(recording: Recording, job: BatchJob) -> None:
         if "reason" in notes:
             write_product(seal, None, notes)
             continue
-        step = STEPS[shelf.step]
+        step, start = STEPS[shelf.step], time.process_time()
         settings = lookup(f"szfuse.config.{step.settings}").model_validate(shelf.settings)
         upstream = Product(read_array(first), notes) if step.follows else None
         compute = lookup(f"szfuse.features.{step.module}:compute")
@@ -50,3 +55,4 @@ def _run_steps(recording: Recording, job: BatchJob) -> None:
         if not step.follows and hash_file(path) != recording.content:
             raise UserError("the file changed during the run. Run the same command again.")
         write_product(seal, values, notes)
+        spent[shelf.step] += time.process_time() - start
