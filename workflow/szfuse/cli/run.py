@@ -10,6 +10,7 @@ from szfuse.errors import UserError
 from szfuse.planning.pending import pending
 from szfuse.planning.project import plan_project
 from szfuse.planning.prune import prune
+from szfuse.planning.publish import SET_ASIDE
 from szfuse.planning.study_plan import StudyPlan
 from szfuse.store.text import read_json
 
@@ -63,4 +64,6 @@ def _sum_up(plan: StudyPlan, *, built: bool) -> None:
         ):
             if exhibit.get("warning"):
                 print(f"  Caution: {exhibit['caption']}")
+    if (aside := plan.results / SET_ASIDE).is_dir():
+        print(f"  Files that this run did not make were moved from among the results to {aside}.")
     print(f"  Report: {plan.results / 'report.html'}")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from szfuse.config.jobs import PublishJob
 from szfuse.store.atomic import atomic, remove
+from szfuse.store.keys import hash_file
 from szfuse.store.memo import Memo
 from szfuse.store.seals import SEAL
 from szfuse.store.text import read_json, write_json
@@ -15,6 +17,8 @@ FOLDERS = ("features", "tensors", "checkpoints", "stages", "models", "figures", 
 """DVC needs each to exist, even if it is empty."""
 PUBLISHED = ("features/*.parquet", "models/**/*", "figures/*", "tables/*", "plots/*")
 UNPUBLISHED = "exact/"
+SET_ASIDE = "set_aside"
+"""Where files go that lay among the results but are not known to be szfuse's own."""
 
 
 def differences(job: PublishJob, memo: Memo) -> tuple[dict[Path, Path], list[Path]]:
@@ -45,15 +49,40 @@ def is_published(job: PublishJob, memo: Memo) -> bool:
 
 def publish(job: PublishJob) -> None:
     results = Path(job.results)
-    copies, outdated = differences(job, Memo())
+    memo = Memo()
+    copies, outdated = differences(job, memo)
+    own = _ever_published(results) if outdated else set()
     for target, source in copies.items():
         with atomic(target) as draft:
             shutil.copyfile(source, draft)
     for path in outdated:
-        remove(path)
+        name, content = path.relative_to(results), memo.hash(path)
+        if (name, content) in own:
+            remove(path)
+            continue
+        place = results / SET_ASIDE / name
+        place.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(place.with_stem(f"{place.stem}-{content}") if place.exists() else place)
     for folder in sorted(results.glob("models/**/"), reverse=True):
         if not any(folder.iterdir()):
             folder.rmdir()
     for name in FOLDERS:
         (results / name).mkdir(exist_ok=True)
     write_json(Path(job.record), job.ingredients)
+
+
+def _ever_published(results: Path) -> set[tuple[Path, str]]:
+    """The fixed name and the hash of each file that a stored artefact, of any settings, gives."""
+    places = {
+        seal: Path("features" if rule == "export" else "")
+        for rule in ("summarise", "report", "export")
+        for seal in results.glob(f"stages/{rule}/*/{SEAL}")
+    }
+    for seal in results.glob(f"checkpoints/*/*/final/{SEAL}"):
+        places[seal] = Path("models", seal.parents[1].name.partition(".")[0])
+    own = set()
+    for seal, place in places.items():
+        with suppress(ValueError, KeyError):
+            files = read_json(seal)["files"] | {SEAL: hash_file(seal)}
+            own |= {(place / name, content) for name, content in files.items()}
+    return own
