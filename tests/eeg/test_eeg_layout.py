@@ -44,6 +44,9 @@ def test_mixed_rates_and_mains_leave_no_mark_of_the_site(tmp_path):
         ("HP:0.1s LP:1kHz", (1.592, 45)),
         ("TC=0.1 HF=40", (1.592, 40)),
         ("HP:DC LP:0 NaN", (0.5, 45)),
+        ("HP:3e-02Hz LP:70Hz", (0.5, 45)),
+        ("HighPass: 5 Hz, Low-pass: 30 Hz", (5, 30)),
+        ("Low cut=5Hz High cut=30Hz", (5, 30)),
     ],
 )
 def test_the_common_band_follows_the_filters_in_headers(tmp_path, text, band):

@@ -155,7 +155,7 @@ def _filters(text: str) -> tuple[float | None, float | None]:
     """The high-pass and low-pass edges in Hz, from text such as `HP:0.3s LP:70Hz N:50Hz`."""
 
     def edge(names: str) -> float | None:
-        pattern = rf"(?<![a-z])({names})\s*[:=]?\s*(\d*[.,]?\d+)\s*(khz|s(?:ec)?\b)?"
+        pattern = rf"(?<![a-z])({names})\s*[:=]?\s*(\d*[.,]?\d+(?:e-\d\d?)?)\s*(khz|s(?:ec)?\b)?"
         match = re.search(pattern, text.lower())
         if not match or not (value := float(match[2].replace(",", "."))):
             return None
@@ -164,4 +164,4 @@ def _filters(text: str) -> tuple[float | None, float | None]:
         time_constant = match[3] or match[1] == "tc"
         return 1 / (2 * math.pi * value) if time_constant else value
 
-    return edge("hpf?|lff?|tc"), edge("lpf?|hff?")
+    return edge("hpf?|lff?|tc|high.?pass|low.?cut"), edge("lpf?|hff?|low.?pass|high.?cut")
