@@ -42,15 +42,15 @@ def test_a_messy_folder_gives_the_papers_outputs_and_a_model_for_new_people(tmp_
     def table(name):
         return pd.read_csv(project.results / "tables" / f"{name}.csv")
 
-    scores = table("models_by_task").set_index(["task", "model"])
+    scores = table("parts").set_index(["part", "model"])
     assert scores.loc["neutral", "people"].tolist() == [18, 18]
-    assert scores.loc["fused", "people"].tolist() == [20, 20]
-    plain, rich = scores.loc["fused", "auc"]
+    assert scores.loc["equal weights", "people"].tolist() == [20, 20]
+    plain, rich = scores.loc["equal weights", "whole_auc"]
     metrics = json.loads((project.results / "metrics.json").read_text())
     assert plain == metrics[RESNETS[0]]["auc"]
     gains = table("feature_fusion_gain").set_index("task")
     assert gains.loc["fused", "auc"] == pytest.approx(rich - plain, abs=2e-4)
-    assert len(table("task_weights")) == len(table("reading_time")) == 6
+    assert len(table("learned")) == len(table("reading_time")) == 6
     assert table("control_variables")["variable"].str.contains("bandwidth").any()
     report = (project.results / "report.html").read_text()
     assert "Grad-CAM beside the log-Mel image" in report

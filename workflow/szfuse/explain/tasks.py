@@ -1,4 +1,4 @@
-"""Each task alone and fused, the fusion's weights and gains, and how long people took to read."""
+"""Each task alone and fused, the gains from fusion, and how long people took to read."""
 
 from __future__ import annotations
 
@@ -21,22 +21,6 @@ SHOWN = ["accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc"]
 def analyse(results: Results) -> list[Exhibit]:
     scores = scores_by_task(results)
     tables = [
-        Table(
-            name="models_by_task",
-            title="Models by task",
-            caption="Each task's recordings alone, their plain mean, and the model's own fusion. "
-            "A task is scored on the people who did it.",
-            section="results",
-            frame=scores,
-        ),
-        Table(
-            name="task_weights",
-            title="Weights of the tasks",
-            caption="Each fold chooses its weights among its own training people. `largest_share` "
-            "is the share of folds in which the task weighs more than any other.",
-            section="results",
-            frame=task_weights(results),
-        ),
         Table(
             name="task_fusion_gain",
             title="Gain from fusing tasks",
@@ -85,17 +69,6 @@ def scores_by_task(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "task", "people", *SHOWN])
 
 
-def task_weights(results: Results) -> pd.DataFrame:
-    rows = []
-    for model in results.recipes:
-        logs = [log for log in results.logs if (log["model"], log["scheme"]) == (model, "cv")]
-        folds = pd.DataFrame([log["learned"].get("task_weights", {}) for log in logs])
-        for task, weights in folds.items():
-            largest = weights > folds.drop(columns=task).max(axis=1)
-            rows.append([model, task, weights.mean(), weights.min(), weights.max(), largest.mean()])
-    return pd.DataFrame(rows, columns=["model", "task", "weight", "low", "high", "largest_share"])
-
-
 def task_fusion_gain(scores: pd.DataFrame) -> pd.DataFrame:
     alone = scores[~scores["task"].isin([FUSED, EQUAL])].groupby("model", sort=False)[SHOWN].mean()
     fused = scores[scores["task"] == FUSED].set_index("model")[SHOWN]
@@ -124,6 +97,8 @@ def reading_time(results: Results) -> pd.DataFrame:
     )
     rows = []
     for task, some in readings.groupby("task"):
+        if some["id"].nunique() < MIN_PEOPLE:  # A rare task could be a person's name.
+            continue
         times = [some[some["label"] == k].groupby("id")["seconds"].mean() for k in (0, 1)]
         enough = [len(each) >= MIN_PEOPLE for each in times]
         p = welch(*(each.to_numpy() for each in times)) if all(enough) else np.nan
@@ -164,5 +139,10 @@ def _chart(scores: pd.DataFrame) -> Figure:
     axes[0, 0].invert_yaxis()
     figure.legend(axes[0, 0].lines, models, loc="outside lower center", ncols=min(len(models), 5))
     return Figure(
-        name="models_by_task_chart", title="Models by task", section="results", figure=figure
+        name="models_by_task",
+        title="Models by task",
+        caption="Each task's recordings alone, their plain mean, and the model's own fusion. A task "
+        "is scored on the people who did it. parts.csv has the numbers, and learned.csv the weights.",
+        section="results",
+        figure=figure,
     )

@@ -21,7 +21,9 @@ class Scores:
         rank = {model: number for number, model in enumerate(results.recipes)}
         runs = split_runs(results.predictions)
         self.runs = dict(sorted(runs.items(), key=lambda item: rank.get(item[0].model, len(rank))))
-        self.rare = {
+        tasks = {task for recipe in results.recipes.values() for task in recipe.tasks}
+        unscored = tasks - {source.task for source in runs}
+        self.rare = unscored | {
             source.task
             for source, each in runs.items()
             if source.task and self.scorer.people(each[0].sample) < MIN_PEOPLE

@@ -13,6 +13,7 @@ from szfuse.stats.comparisons import bootstrap_p, holm, paired_t, wilcoxon
 from szfuse.stats.intervals import percentile_interval
 from szfuse.stats.metrics import auc
 
+PIECE_METRICS = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "f1")
 ABLATIONS = {
     "fusion_vit": ("vit_spectrogram", "vit_scalogram", "vit_concat"),
     "cnn_transformer": ("cnn", "transformer", "densenet"),
@@ -81,8 +82,8 @@ def _against_whole(scores: Scores, column: str, pieces: dict[tuple[str, str], Ru
                 found = scores.estimate(shared)
                 rows.append(
                     {"model": model, column: name, **found.row("auc")}
-                    | {key: found.value[key] for key in ("accuracy", "sensitivity", "specificity")}
-                    | {"f1": found.value["f1"], "whole_auc": scores.estimate(whole).value["auc"]}
+                    | {key: found.value[key] for key in PIECE_METRICS}
+                    | {"whole_auc": scores.estimate(whole).value["auc"]}
                     | _difference(scores, whole, shared, "auc")
                 )
         yield from _with_holm(rows, "bootstrap")
