@@ -220,6 +220,21 @@ def test_a_private_table_is_never_quoted(read):
     assert "voices" not in str(caught.value)
 
 
+def test_a_short_year_in_front_is_not_taken_for_the_day(read):
+    table = "id,seen\na,24-01-15\nb,24-02-03\n"
+    with pytest.raises(UserError, match="2015-01-24 or, with the year first, 2024-01-15"):
+        read(table, dates=["seen"])
+    expected = [pd.Timestamp("2024-01-15"), pd.Timestamp("2024-02-03")]
+    assert list(read(table, {"date_order": "ymd"}, dates=["seen"])["seen"]) == expected
+    assert list(read("id,seen\na,15-01-24\nb,03-02-24\n", dates=["seen"])["seen"]) == expected
+
+
+@pytest.mark.parametrize("at_once", [1, 5, 12])
+def test_a_table_read_in_chunks_is_the_same(read, monkeypatch, at_once):
+    monkeypatch.setattr(cells, "CELLS_AT_ONCE", at_once)
+    assert_clean(read(SAVED["trailing comma on data rows"], dates=["seen"]))
+
+
 @pytest.mark.parametrize("limit", ["MAX_COLUMNS", "MAX_CELLS", "MAX_MEGABYTES"])
 def test_a_table_past_a_limit_is_refused(read, monkeypatch, limit):
     monkeypatch.setattr(cells, limit, 0)

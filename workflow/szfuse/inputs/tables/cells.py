@@ -26,6 +26,7 @@ MAX_COLUMNS = 100_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 100
+CELLS_AT_ONCE = 100_000
 BLANKS = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\ufeff\x1a"
 OTHER_FORMATS = {
     ".xls",
@@ -101,6 +102,11 @@ def _from_text(path: Path, encoding: str, id_heading: str | None) -> Grid:
             top = list(islice(stream, MAX_TITLE_ROWS + 1))
             readings = {mark: list(_records(top, mark, strict=False)) for mark in "\t,;|"}
             separator, start = _find_header(readings, id_heading)
+            if path.stat().st_size > MAX_CELLS:  # Counting is several times quicker than storing.
+                stream.seek(0)
+                width = len(readings[separator][start])
+                body = filter(any, islice(_records(stream, separator), start + 1, None))
+                _check_size(sum(1 for _ in islice(body, MAX_CELLS // width + 1)), width)
             stream.seek(0)
             return _assemble(islice(_records(stream, separator), start, None), start, separator)
     except UnicodeError:
@@ -156,25 +162,30 @@ def _assemble(records: Iterator[list[str]], start: int, separator: str | None) -
     width = len(header)
     _check_size(1, width)
     chunks, numbers, short = [], [], []
+    pending: list[str] = []
     for number, record in enumerate(records, start + 2):
-        if record == header or not any(cell.strip(BLANKS) for cell in record):
+        if record == header or not "".join(record).strip(BLANKS):
             continue
-        if any(cell.strip(BLANKS) for cell in record[width:]):
+        if len(record) > width and "".join(record[width:]).strip(BLANKS):
             raise UserError(
                 f"row {number} has {len(record)} cells under {width} headings. Give every column "
                 "a heading, and put quotes around a cell that holds the separator."
             )
         if 1 < len(record) < width:
             short.append(number)
-        chunks.append(pa.array(record[:width] + [""] * (width - len(record)), pa.string()))
+        pending += record if len(record) == width else (record + [""] * width)[:width]
         numbers.append(number)
-        _check_size(len(numbers), width)
+        if len(pending) >= CELLS_AT_ONCE:
+            _check_size(len(numbers), width)
+            chunks.append(pa.array(pending, pa.string()))
+            pending = []
+    _check_size(len(numbers), width)
     if separator and len(numbers) > 1 and short == numbers[-1:] and header[-1]:
         raise UserError(
             f"its last row, {short[0]}, ends early, so the file seems cut short. "
             "Copy it again, or complete the row."
         )
-    cells = pc.utf8_trim(pa.concat_arrays(chunks or [pa.array([], pa.string())]), BLANKS)
+    cells = pc.utf8_trim(pa.concat_arrays([*chunks, pa.array(pending, pa.string())]), BLANKS)
     starts = np.arange(len(numbers)) * width
     columns = [cells.take(starts + place) for place in range(width)]
     return Grid([tidy(cell) for cell in header], columns, np.array(numbers, int), separator)

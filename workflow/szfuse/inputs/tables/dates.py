@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import takewhile
 
 import numpy as np
 
@@ -50,7 +51,23 @@ def read_dates(
         if whole[0][cell] != whole[-1][cell]:
             fault = f"could be {whole[0][cell]} or {whole[-1][cell]}, and no other date settles it"
             raise BadCell(first_row[cell], heading, cell, fault, "Set 'date_order' to dmy or mdy.")
-    return np.array([cell and whole[0][cell] for cell in cells], "datetime64[D]").astype("M8[ns]")
+    if not order and (other := _likelier_year_first(whole[0])):
+        cell = written[0]
+        fault = f"could be {whole[0][cell]} or, with the year first, {other}"
+        raise BadCell(first_row[cell], heading, cell, fault, "Set 'date_order' to dmy, mdy or ymd.")
+    places: dict[str | None, int] = {cell: place for place, cell in enumerate([*written, None])}
+    days = np.array([*whole[0].values(), None], "datetime64[D]").astype("M8[ns]")
+    return days[[places[cell] for cell in cells]]
+
+
+def _likelier_year_first(days: dict[str, date | None]) -> date | None:
+    """The first cell read as year-month-day, if the column then covers fewer years.
+
+    24-01-15 and 24-02-03 are also valid as day-month-year, but twelve years apart.
+    """
+    others = list(takewhile(bool, (_day(cell, "ymd") for cell in days)))
+    fewer, years = ({day.year for day in each if day} for each in (others, days.values()))
+    return others[0] if len(others) == len(days) and len(fewer) < len(years) else None
 
 
 def _day(cell: str, order: str) -> date | None:
