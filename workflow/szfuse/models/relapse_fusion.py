@@ -93,11 +93,11 @@ class Forecaster(NetworkModel[RelapseFusionSettings]):
 
     def examples(self, samples: Samples) -> Examples:
         matrix = self.features.transform(samples).astype(np.float32)
-        tables = {name: matrix[:, places] for name, places in self.spec["columns"].items()}
+        tables = {name: matrix.take(places, 1) for name, places in self.spec["columns"].items()}
         tables["one"] = np.ones((len(samples), 1), np.float32)
         if weeks := self.spec["columns"].get("journals"):
             headings = [self.features.features[place].column for place in weeks]
-            tables["has_week"] = samples.table("journals")[headings].notna().to_numpy()
+            tables["has_week"] = samples.table("journals")[headings].notna().to_numpy().copy("C")
         if "signal" not in self.spec or not samples.has("eeg").any():
             absent = {"has_eeg": np.zeros(len(samples), dtype=bool)}
             return Examples(tables | absent, np.arange(len(samples)))

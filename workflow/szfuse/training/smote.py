@@ -36,10 +36,12 @@ class Blends:
         blended = np.flatnonzero(self.share[rows])
         if len(blended):
             share = torch.from_numpy(self.share[rows[blended]])
+            places = torch.from_numpy(blended)
             for name, far in examples.batch(self.far[rows[blended]]).items():
                 if far.is_floating_point():
                     weight = share.view(-1, *[1] * (far.ndim - 1))
-                    batch[name][blended] = batch[name][blended].lerp(far, weight)
+                    near = batch[name].index_select(0, places)
+                    batch[name].index_copy_(0, places, near.lerp_(far, weight))
         return batch
 
 
