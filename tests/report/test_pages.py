@@ -6,12 +6,16 @@ import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from invented_results import add_model, invent_cohort, invent_everything
 
+from szfuse.evaluation.results import Results
+from szfuse.explain import controls
+from szfuse.explain.analyse import run_analysis
 from szfuse.explain.controls import analyse
 from szfuse.explain.exhibit import Figure, Finding, Table, load_exhibits, save_exhibits
 from szfuse.explain.figures import new_figure
@@ -40,7 +44,7 @@ class Page(HTMLParser):
 
 def write_all(results, folder, extra=()):
     (stored := folder / "exhibits").mkdir()
-    save_exhibits([*analyse(results), *extra], stored)
+    save_exhibits([*analyse(results), *extra], stored, simulated=bool(results.study.simulate))
     write_summary(results, folder)
     write_report(results, folder, load_exhibits(stored), folder)
     write_quality(results, load_exhibits(stored), folder)
@@ -136,6 +140,16 @@ def test_every_figure_is_saved_for_publication(folder):
     pictures = {path.stem for path in folder.glob("figures/*.png")}
     assert len(pictures) == Page(folder / "report.html").tags.count("img") == 11
     assert pictures == {path.stem for path in folder.glob("figures/*.pdf")}
+
+
+@pytest.mark.parametrize("simulate", [None, {}])
+def test_an_analysis_stamps_its_figures_only_if_simulated(tmp_path, monkeypatch, simulate):
+    figure = new_figure()[0]
+    monkeypatch.setattr(Results, "of", lambda job: invent_cohort(simulate=simulate))
+    monkeypatch.setattr(controls, "analyse", lambda _: [Figure(name="a", title="", figure=figure)])
+    run_analysis(SimpleNamespace(analysis="controls"), tmp_path)
+    assert figure.get_suptitle() == ("" if simulate is None else "Simulated data")
+    assert (tmp_path / "a.png").exists()
 
 
 def test_one_class_scored_by_another_studys_model_gives_sensitivity_only(tmp_path):

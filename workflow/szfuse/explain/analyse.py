@@ -15,6 +15,5 @@ def run_analysis(job: ResultsJob, folder: Path) -> None:
     assert job.analysis
     results = Results.of(job)
     exhibits = lookup(f"szfuse.explain.{job.analysis}:analyse")(results)
-    save_exhibits(
-        exhibits, folder, results.model if ANALYSES[job.analysis].sees == "model" else None
-    )
+    model = results.model if ANALYSES[job.analysis].sees == "model" else None
+    save_exhibits(exhibits, folder, model, simulated=bool(results.study.simulate))

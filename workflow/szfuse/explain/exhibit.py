@@ -49,7 +49,20 @@ class Finding(Exhibit):
     """Whether it undermines the result, and so belongs at the top of the report."""
 
 
-def save_exhibits(exhibits: list[Exhibit], folder: Path, model: str | None = None) -> None:
+def save_figure(figure: Any, png: Path, *, simulated: bool, dpi: int = 130) -> None:
+    """As PNG and PDF. A figure travels without its report, so it says itself if it is simulated."""
+    if simulated:
+        figure.suptitle("Simulated data", x=0.995, ha="right", fontsize=8, color="#555555")
+    # Laying the figure out once, by hand, spares each format a second drawing.
+    figure.get_layout_engine().execute(figure)
+    figure.set_layout_engine(None)
+    figure.savefig(png, dpi=dpi, metadata={"Software": None})
+    figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def save_exhibits(
+    exhibits: list[Exhibit], folder: Path, model: str | None = None, *, simulated: bool = False
+) -> None:
     entries = []
     for exhibit in exhibits:
         name = f"{model}_{exhibit.name}" if model else exhibit.name
@@ -57,8 +70,7 @@ def save_exhibits(exhibits: list[Exhibit], folder: Path, model: str | None = Non
         if isinstance(exhibit, Table):
             exhibit.frame.to_parquet(folder / f"{name}.parquet", index=False)
         elif isinstance(exhibit, Figure):
-            exhibit.figure.savefig(folder / f"{name}.png", dpi=130, metadata={"Software": None})
-            exhibit.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+            save_figure(exhibit.figure, folder / f"{name}.png", simulated=simulated)
         else:
             entry = asdict(exhibit)
         entries.append(entry | {"name": name, "model": model, "type": type(exhibit).__name__})

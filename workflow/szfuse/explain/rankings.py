@@ -45,7 +45,7 @@ def bars(top: pd.DataFrame, columns: dict[str, str]) -> Any:
             axis.barh(rows["rank"], rows[column], color=COLOURS[(number + 2) % 8], label=name)
         axis.set(xlabel=title, ylim=(len(top) + 0.6, 0.4))
     axes[0, 0].set_yticks(top["rank"], [name[:45] for name in top["feature"]], fontsize=7)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return figure
 
 

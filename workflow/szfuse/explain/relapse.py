@@ -50,7 +50,7 @@ def _alert_exhibits(forecasts: pd.DataFrame, results: Results) -> list[Exhibit]:
     by_rate.plot([0, 0.5], [0, 0.5], ":", color=COLOURS[-1], label="chance")
     by_rate.axvline(rate, color=COLOURS[-1], linewidth=0.6)
     by_rate.set(xlabel="Share of visits with an alert", ylabel="Sensitivity", ylim=(0, 1))
-    figure.legend(loc="outside upper center", ncols=4)
+    figure.legend(loc="outside lower center", ncols=4)
     by_days.set(xlabel="Days of warning, at least", ylabel="Share of relapses", ylim=(0, 1))
     return [
         Table(

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from szfuse.evaluation.results import Results
-from szfuse.explain.exhibit import Exhibit, Figure, Finding, Table
+from szfuse.explain.exhibit import Exhibit, Figure, Finding, Table, save_figure
 from szfuse.report.charts import Charts, Frames
 from szfuse.report.render import number, render
 from szfuse.stats.intervals import DRAWS
@@ -62,14 +62,8 @@ def write_report(results: Results, summary: Path, exhibits: list[Exhibit], folde
 
 
 def _saved(chart: Figure, folder: Path, results: Results) -> Figure:
-    figure, path = chart.figure, folder / f"{chart.name}.png"
-    if results.study.simulate:
-        figure.suptitle("Simulated data", x=0.995, ha="right", fontsize=8, color="#555555")
-    # Laying the figure out once, by hand, spares each format a second drawing.
-    figure.get_layout_engine().execute(figure)
-    figure.set_layout_engine(None)
-    figure.savefig(path, dpi=DPI, metadata={"Software": None})
-    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+    path = folder / f"{chart.name}.png"
+    save_figure(chart.figure, path, simulated=bool(results.study.simulate), dpi=DPI)
     return replace(chart, figure=path)
 
 
