@@ -9,7 +9,7 @@ import pytest
 from inprocess import Prepared, prepared
 from szfuse.config.jobs import Fit
 from szfuse.evaluation.schemes import Task, task_of
-from szfuse.models import riemann, table_features
+from szfuse.models import relapse_fusion, riemann, table_features
 from toys import every_kind, toy
 
 TOLERANCE = 1e-5
@@ -26,11 +26,15 @@ def replace_people(raw, other, ids, target):
             rows = [old[~old.iloc[:, 0].isin(ids)], new[new.iloc[:, 0].isin(ids)]]
             pd.concat(rows).to_csv(file, index=False, **options)
         elif file.stem.split("_")[0] in ids:
-            shutil.copy(source, file)
+            file.unlink()
+    for source in other.glob("*/*.*"):
+        if source.stem.split("_")[0] in ids:
+            shutil.copy(source, target / source.relative_to(other))
 
 
-def largest_change(folder, kind):
-    name, study, settings = toy(kind)
+def largest_change(folder, kind, own=None):
+    """`own` stands in for the kind's toy."""
+    name, study, settings = own or toy(kind)
     real = prepared(folder / name, study, kind, settings)
     task = task_of(real.cohort, Fit(scheme="cv"))
     ids = real.samples.frame["id"]
@@ -66,6 +70,31 @@ def largest_change(folder, kind):
 @pytest.mark.parametrize("kind", every_kind())
 def test_a_test_person_is_unmoved(folder, kind):
     assert largest_change(folder, kind) < TOLERANCE
+
+
+def with_dated_eeg(kind, **changes):
+    _, study, settings = toy("relapse_fusion")
+    more = {"eeg": {"files": "eeg/{id}_{date}.edf"}, "simulate": {"people": 12, "effect": 2}}
+    return kind, ("dated", study | more, (settings if kind == "relapse_fusion" else {}) | changes)
+
+
+@pytest.mark.parametrize(
+    "kind, changes",
+    [("relapse_fusion", {}), ("relapse_fusion", {"pretrain_epochs": 1}), ("logistic", {})],
+)
+def test_a_test_person_with_dated_eeg_is_unmoved(folder, kind, changes):
+    assert largest_change(folder, *with_dated_eeg(kind, **changes)) < TOLERANCE
+
+
+def test_pretraining_on_everyones_eeg_is_caught(folder, monkeypatch):
+    honest = relapse_fusion.from_training_people
+
+    def leaky(samples, labels, *rest):
+        everyone = samples.inputs.samples.take(samples.inputs.samples.has("eeg"))
+        return honest(everyone, np.resize(labels, len(everyone)), *rest)
+
+    monkeypatch.setattr(relapse_fusion, "from_training_people", leaky)
+    assert largest_change(folder, *with_dated_eeg("relapse_fusion", pretrain_epochs=1)) > TOLERANCE
 
 
 @pytest.mark.parametrize("kind", ["band_power", "riemann", "fusion_vit"])
