@@ -46,6 +46,15 @@ def test_labels_of_any_style_and_order_give_the_same_windows(file, expected, sty
     np.testing.assert_array_equal(found.values, expected.values)
 
 
+@pytest.mark.parametrize(
+    "reference",
+    ["RF", "CLE", "LER", "AA", "Org", "0V", "VREF", "AVR", "LM", "(A1+A2)", "LinkedEars"],
+)
+def test_each_recorders_name_for_its_reference_is_dropped(reference):
+    channels = identify([f"EEG {name}-{reference}" for name in CLINICAL], {})
+    assert [channel.name for channel in channels] == CLINICAL
+
+
 def test_a_bipolar_channel_is_never_its_first_electrode(file):
     write_edf(file, DATA[:4], ["FP1-F7", "F7-T3", "EEG Fp2-F8", "T3-T5"])
     assert layout_of(file).channels == ("Fp1-F7", "Fp2-F8", "F7-T7", "T7-P7")

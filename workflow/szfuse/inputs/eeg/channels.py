@@ -23,7 +23,8 @@ EARS = ("A1", "A2", "M1", "M2")
 ELECTRODE = re.compile(r"([A-Z]+?)(Z|(?:10|[1-9])H?)")
 NUMBERED = re.compile(r"([A-H]|CH|CHAN|CHANNEL|)[ _]?0*(\d+)")
 REFERENCE = re.compile(
-    r"[-_: /]+(REF\w*|LE|RE|AVG?|AVE|AR|CAR|CREF|G[12]|GND|[AM][12]\W?[AM]?[12]?)$"
+    r"[-_: /]+\(?([CV]?REF\w*|RF|C?LE|LER|LM|LINKED\w*|RE|AV[EGR]?|AA|C?AR|ORG|0V|G[12]|GND"
+    r"|[AM][12]\W?[AM]?[12]?)\)?$"
 )
 EYES = re.compile(r"EOG|^(LOC|ROC|[LR]EYE|LO[12]|IO[12]?|SO[12])\b")
 
