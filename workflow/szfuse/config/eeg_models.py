@@ -8,17 +8,11 @@ from pydantic import Field
 
 from szfuse.config.base import Settings
 from szfuse.config.eeg import Covariances
-from szfuse.config.model import ModelSettings
+from szfuse.config.model import ModelSettings, recorded
 from szfuse.config.table_models import LogisticSettings
 
 if TYPE_CHECKING:
     from szfuse.config.study import Study
-
-
-def _eeg(study: Study) -> list[str]:
-    if study.eeg is None:
-        raise ValueError("this model reads EEG. Add `eeg: {files: ...}` to the study")
-    return ["eeg"]
 
 
 class BandPowerSettings(LogisticSettings):
@@ -32,7 +26,7 @@ class BandPowerSettings(LogisticSettings):
     """The inverse of the penalty, as in scikit-learn."""
 
     def _default_inputs(self, study: Study) -> list[str]:
-        return _eeg(study)
+        return recorded(study, "eeg")
 
 
 class RiemannSettings(ModelSettings):
@@ -44,7 +38,7 @@ class RiemannSettings(ModelSettings):
     """The inverse of the penalty, as in scikit-learn."""
 
     def inputs_used(self, study: Study) -> list[str]:
-        return _eeg(study)
+        return recorded(study, "eeg")
 
     def steps(self, study: Study) -> dict[str, Settings]:
         return {"covariances": self.covariances}

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from szfuse.config.base import Settings
 from szfuse.config.eeg import PAPER_IMAGE, Image, Normalisation, Scalogram, Spectrogram
+from szfuse.config.model import recorded
 from szfuse.config.training import NetworkSettings
 
 if TYPE_CHECKING:
@@ -160,9 +161,7 @@ class EegNetworkSettings(NetworkSettings):
     """The most windows of a sample to use at all, evenly spaced. By default, all."""
 
     def inputs_used(self, study: Study) -> list[str]:
-        if not study.eeg:
-            raise ValueError("this model reads EEG: give the study `eeg: {files: ...}`")
-        return ["eeg"]
+        return recorded(study, "eeg")
 
     @property
     def fits_per_job(self) -> int:

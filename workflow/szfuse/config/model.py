@@ -88,6 +88,15 @@ class PresetSettings(ModelSettings):
         return True
 
 
+def recorded(study: Study, modality: Literal["eeg", "speech"]) -> list[str]:
+    """The inputs of a model that reads one kind of recording."""
+    if modality not in study.recordings:
+        raise ValueError(
+            f"this model reads {modality} files. Add `{modality}: {{files: ...}}` to the study"
+        )
+    return [modality]
+
+
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     result = dict(base)
     for key, value in changes.items():

@@ -7,18 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from szfuse.config.base import Settings, suggest
+from szfuse.config.model import recorded
 from szfuse.config.speech import LogMel
 from szfuse.config.table_models import LogisticSettings
 from szfuse.config.training import NetworkSettings
 
 if TYPE_CHECKING:
     from szfuse.config.study import Study
-
-
-def _speech(study: Study) -> list[str]:
-    if study.speech is None:
-        raise ValueError("it needs voices. Add `speech: {files: 'speech/{id}_{task}.wav'}`")
-    return ["speech"]
 
 
 class AcousticSettings(LogisticSettings):
@@ -28,7 +23,7 @@ class AcousticSettings(LogisticSettings):
     """How many features to keep, by ANOVA on the training people; `null` keeps all."""
 
     def _default_inputs(self, study: Study) -> list[str]:
-        return _speech(study)
+        return recorded(study, "speech")
 
 
 class Ase(Settings):
@@ -105,7 +100,7 @@ class ResNetSettings(NetworkSettings):
         return self
 
     def inputs_used(self, study: Study) -> list[str]:
-        return _speech(study)
+        return recorded(study, "speech")
 
     def steps(self, study: Study) -> dict[str, Settings]:
         return {"log_mel": self.log_mel}
