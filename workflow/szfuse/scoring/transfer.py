@@ -18,6 +18,12 @@ from szfuse.store.text import write_json
 def transfer(job: TransferJob, folder: Path) -> None:
     """The recordings are processed again, at the rate, band and channels that the model knows."""
     saved, cohort = SavedModel(Path(job.model_folder)), load_cohort(Path(job.cohort), {})
+    theirs, ours = ([c.casefold() for c in each["classes"]] for each in (saved.card, cohort.facts))
+    if theirs == ours[::-1] and not theirs[1].isdecimal():
+        raise UserError(
+            f"'{job.model}' of {job.scheme.removeprefix('external_')} detects '{theirs[1]}', but this "
+            f"study detects '{ours[1]}', so every score would be reversed. Set one `target.positive`."
+        )
     recordings = cohort.recordings
     if len(seen := recordings[recordings["fingerprint"].isin(saved.card["fingerprints"])]):
         raise UserError(
