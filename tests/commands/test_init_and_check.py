@@ -117,6 +117,7 @@ def test_ten_faults_come_from_one_check(tmp_path):
     project = Project.tiny(tmp_path, people=12, tables=tables, speech={"files": "voice/{id}.wav"})
     project.edit(lambda study: study["target"].update(positive="patient"))
     project.edit(lambda study: study["models"].update(riemann={"cc": 1}))
+    project.edit(lambda study: study["evaluation"].update(external=["elsewhere"]))
     ids = pd.DataFrame({"participant_id": [f"sim{n:04d}" for n in range(1, 13)], "x": range(12)})
     pd.concat([ids, ids[:1]]).to_csv(project.raw / "repeated.csv", index=False)
     ids.assign(x=["twelve", *range(11)]).to_csv(project.raw / "stray.csv", index=False)
@@ -128,6 +129,7 @@ def test_ten_faults_come_from_one_check(tmp_path):
     print(output)
     for sign in (
         "'cc'",
+        "'elsewhere'",
         "absent.csv",
         "repeated.csv",
         "stray.csv",

@@ -21,7 +21,11 @@ def main(arguments: Namespace) -> None:
     for name in arguments.studies or params.run:
         problems, cohort, unusable = Problems(), None, list[str]()
         with problems.collected():
-            cohort, unusable = check(name, params.study(name), problems)
+            study = params.study(name)
+            for source in study.evaluation.external:
+                with problems.collected(f"studies.{name}.evaluation.external"):
+                    params.study(source)
+            cohort, unusable = check(name, study, problems)
         count = len(problems.found)
         faults += count
         print(f"{name}: {count or 'no'} problem{'s' * (count != 1)}{' to mend' * bool(count)}")

@@ -190,7 +190,12 @@ class Study(Settings):
         """The study without the settings that leave its cohort the same."""
         evaluation = Evaluation(folds=self.evaluation.folds, seed=self.evaluation.seed)
         eeg = self.eeg and self.eeg.model_copy(update={"features": EegFeatures()})
-        changes = {"models": {}, "simulate": None, "evaluation": evaluation, "eeg": eeg}
+        changes: dict[str, Any] = {
+            "models": {},
+            "simulate": None,
+            "evaluation": evaluation,
+            "eeg": eeg,
+        }
         return self.model_copy(update=changes)
 
     @property

@@ -38,7 +38,8 @@ def assemble(job: CohortJob) -> Cohort:
     losses: Losses = [
         {"id": id, "unit": "person", "reason": why} for id, why in people.left_out.items()
     ]
-    frame, tables = people.frame, {}
+    frame = people.frame
+    tables: dict[str, pd.DataFrame] = {}
     with problems.collected():
         frame, tables = _samples(job, people, losses)
     columns = people.columns.set_axis(people.frame["id"])

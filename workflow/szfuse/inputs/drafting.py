@@ -105,7 +105,8 @@ def draft_pattern(files: list[str], ids: list[str]) -> str | None:
 
 
 def _owners(files: list[str], ids: list[str]) -> dict[str, str]:
-    owners, known = {}, set(ids)
+    owners: dict[str, str] = {}
+    known = set(ids)
     for pattern in ("**/*{id}*/**/*", "**/*{id}*.*"):
         found = find_recordings(files, pattern, ids, required=False, guess=True)
         owners |= {match.file: match.id for match in found if match.id in known}
