@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import re
 import shutil
@@ -21,7 +20,6 @@ from szfuse.planning.jobs import STATE, Job
 from szfuse.planning.schedule import PLANNED, failures, write_schedule
 
 LOG = STATE / "logs" / "snakemake.log"
-NEARLY_FULL = 2**20
 SLURM_REASON = re.compile(
     r"^ +message: (SLURM.*?)\s*(?:sbatch call:|Detailed failure|For further error)", re.M | re.S
 )
@@ -68,8 +66,6 @@ def _require_slurm() -> None:
 
 
 def _explain(jobs: list[Job]) -> None:
-    if shutil.disk_usage(STATE).free < NEARLY_FULL:
-        raise OSError(errno.ENOSPC, "")
     if causes := failures():
         raise UserError(*causes)
     log = LOG.read_text(errors="replace")

@@ -5,7 +5,9 @@ A cluster job parses the Snakefile again. It reads this schedule, and neither lo
 
 from __future__ import annotations
 
+import errno
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from szfuse.store.atomic import remove
 from szfuse.store.text import read_json, write_json
 
 SCHEDULE = PLAN / "schedule.json"
+NEARLY_FULL = 2**20
 PLANNED = "SZFUSE_PLANNED"
 """Set for a Snakemake whose parent has written the schedule and holds the lock."""
 
@@ -63,7 +66,9 @@ class Schedule:
 
 
 def failures() -> list[str]:
-    """The cause and the log of each job that failed."""
+    """The cause and the log of each job that failed. On a full disk, a job cannot record one."""
+    if shutil.disk_usage(PLAN).free < NEARLY_FULL:
+        return [explain_failure(OSError(errno.ENOSPC, ""))]
     causes = sorted(PLAN.glob("*/*.failed"))
     return list(dict.fromkeys(cause.read_text(encoding="utf-8") for cause in causes))
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 import os
 import platform
+import re
 import resource
 import sys
 import traceback
@@ -21,6 +23,8 @@ from szfuse.store.seals import sealed_folder
 from szfuse.store.text import read_json
 
 LOG = logging.getLogger("szfuse")
+DISK_FULL = re.compile(r"\d+ requested and \d+ written|I/O error: (No space|Dis[ck] quota)")
+"""How NumPy and safetensors say it. Neither gives an error number."""
 
 
 def work(kind: type[Settings], function: Callable[..., None]) -> None:
@@ -41,18 +45,24 @@ def work(kind: type[Settings], function: Callable[..., None]) -> None:
         return
     except KeyboardInterrupt:
         sys.exit(130)
-    except (UserError, OSError) as error:
-        cause = explain_failure(error)
-    except MemoryError:
-        cause = "The job ran out of memory. Use fewer `--cores`, or a smaller model."
     except Exception as error:
-        traceback.print_exc()
-        cause = f"A fault in szfuse itself: {type(error).__name__}. Please report it."
+        cause = cause_of(error)
     with suppress(OSError):
         path.with_suffix(".failed").write_text(
             f"{cause}\n(The job's log is {log}.)", encoding="utf-8"
         )
     sys.exit(cause)
+
+
+def cause_of(error: Exception) -> str:
+    if DISK_FULL.search(str(error)):
+        error = OSError(errno.ENOSPC, "")
+    if isinstance(error, UserError | OSError):
+        return explain_failure(error)
+    if isinstance(error, MemoryError):
+        return "The job ran out of memory. Use fewer `--cores`, or a smaller model."
+    traceback.print_exception(error)
+    return f"A fault in szfuse itself: {type(error).__name__}. Please report it."
 
 
 def _carry_out(order: dict[str, Any], kind: type[Settings], function: Callable[..., None]) -> None:
