@@ -89,4 +89,8 @@ def test_the_exhibits(fold, tmp_path):
     by_name = {exhibit.name: exhibit for exhibit in exhibits}
     assert by_name["saliency_by_channel"].frame["channel"].iloc[0] == CHANNEL
     assert (tmp_path / "attention.png").exists()
+    for name, exhibit in by_name.items():
+        if name in ("saliency_scalogram", "saliency_spectrogram", "saliency_signal"):
+            scales = {a.get_yscale() for a in exhibit.figure.axes if a.get_ylabel() == "Hz"}
+            assert scales == {"log" if name == "saliency_scalogram" else "linear"}
     assert not any(exhibit.private for exhibit in exhibits)

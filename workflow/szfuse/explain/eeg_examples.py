@@ -9,7 +9,7 @@ import numpy as np
 from szfuse.evaluation.estimates import MIN_PEOPLE
 from szfuse.evaluation.results import Results
 from szfuse.explain.exhibit import Exhibit, Figure
-from szfuse.explain.figures import DIVERGING, new_figure
+from szfuse.explain.figures import DIVERGING, new_figure, scale_hertz
 from szfuse.inputs.windows import Windows
 
 WINDOWS_AT_ONCE = 512
@@ -32,7 +32,7 @@ def analyse(results: Results) -> list[Exhibit]:
                 caption="Power in dB of z-scored windows, by time (over channels) and by channel "
                 "(over time). Every sample has equal weight. A difference here is no test.",
                 section="data",
-                figure=_draw(means, members[0].windows(step).notes, classes, step == "scalogram"),
+                figure=_draw(means, members[0].windows(step).notes, classes),
             )
         )
     return exhibits
@@ -48,7 +48,7 @@ def class_mean(windows: Windows) -> np.ndarray:
     return total / weights.sum()
 
 
-def _draw(means: np.ndarray, notes: dict[str, Any], classes: list[str], log_hertz: bool) -> Any:
+def _draw(means: np.ndarray, notes: dict[str, Any], classes: list[str]) -> Any:
     figure, panels = new_figure(2, 3, size=(3.2, 2.6), sharey=True)
     planes = np.arange(len(notes["planes"]))
     views = ((notes["seconds"], means.mean(1)), (planes, means.mean(3).swapaxes(1, 2)))
@@ -66,7 +66,5 @@ def _draw(means: np.ndarray, notes: dict[str, Any], classes: list[str], log_hert
     every = 1 + (len(planes) - 1) // MOST_LABELS
     for panel in panels[1]:
         panel.set_xticks(planes[::every], notes["planes"][::every], rotation=90, fontsize=7)
-    if log_hertz:
-        panels[0, 0].set_yscale("log", base=2)
-        panels[0, 0].yaxis.set_major_formatter("{x:g}")
+    scale_hertz(panels[0, 0], notes["hertz"])
     return figure

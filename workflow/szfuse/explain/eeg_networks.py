@@ -13,7 +13,7 @@ from szfuse.evaluation.estimates import MIN_PEOPLE
 from szfuse.evaluation.results import Results
 from szfuse.explain.attention import attention
 from szfuse.explain.exhibit import Exhibit, Figure, Table
-from szfuse.explain.figures import new_figure
+from szfuse.explain.figures import new_figure, scale_hertz
 from szfuse.explain.saliency import Axes, axes_of, saliency
 from szfuse.inputs.samples import Samples
 from szfuse.models.eeg_network import EegNetworkModel
@@ -160,7 +160,8 @@ def _draw_classes(panels: np.ndarray, maps: ClassMaps, x: np.ndarray, y: np.ndar
     for panel, (name, values) in zip(panels, maps.items(), strict=True):
         drawn = panel.pcolormesh(_edges(x), _edges(y), values, rasterized=True, **limits)
         panel.set_title(name)
-    panels[0].figure.colorbar(drawn, ax=panels, aspect=40, pad=0.02)
+        scale_hertz(panel, y)
+    panels[0].figure.colorbar(drawn, ax=panels, aspect=40, pad=0.02, format="%.5g")
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:

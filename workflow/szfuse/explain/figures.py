@@ -33,3 +33,10 @@ def new_figure(
     matplotlib.rcParams.update(STYLE)
     figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def scale_hertz(panel: Any, hertz: Any) -> None:
+    """Rows that grow apart, as a scalogram's do, get a log axis, or the top few would fill it."""
+    if len(hertz) > 2 and hertz[-1] - hertz[-2] > 2 * (hertz[1] - hertz[0]):
+        panel.set_yscale("log", base=2)
+        panel.yaxis.set_major_formatter("{x:g}")
