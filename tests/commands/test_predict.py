@@ -116,6 +116,17 @@ def test_an_absent_table_is_like_one_without_the_person_and_is_named(tmp_path, k
             api.predict(tmp_path / "model", data)
 
 
+def test_new_people_need_no_dropped_column(tmp_path):
+    tables = {"own": {"file": "participants.tsv", "drop": ["group", "site"]}}
+    settings = PEOPLE | {"simulate": {"people": 12}, "tables": tables}
+    study = prepared(tmp_path / "raw", settings, "auto", {})
+    model = study.fit(task_of(study.cohort, Fit(scheme="final")))
+    save_final(model, study.recipe, study.cohort, tmp_path / "model")
+    data = new_people(tmp_path / "raw", tmp_path / "new", ["sim0001", "sim0002"])
+    scores = api.predict(tmp_path / "model", data)
+    np.testing.assert_allclose(scores["probability"], model.predict(study.samples)[:2])
+
+
 def test_a_pickle_a_changed_file_and_an_unknown_format_are_refused(tmp_path):
     def refused(change, message):
         copy = shutil.copytree(KEPT / "svm", tmp_path / message.replace(" ", "_"))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from szfuse.config.lookup import lookup
 from szfuse.config.study import Study
-from szfuse.config.tables import TableFile
+from szfuse.config.tables import FeatureTable, TableFile
 from szfuse.errors import Problems, UserError
 from szfuse.evaluation.cohort import Cohort
 from szfuse.features.registry import STEPS
@@ -64,12 +64,17 @@ class SavedModel:
                 "participants": study.participants.model_copy(
                     update={"family": None, "exclude": None}
                 ),
-                "tables": {name: table for name, table in study.tables.items() if name in used},
+                "tables": {n: self._columns(n, t) for n, t in study.tables.items() if n in used},
                 "site": study.site if study.eeg and isinstance(study.eeg.unit, dict) else None,
                 "covariates": covariates,
                 "describe": (),
             }
         )
+
+    def _columns(self, name: str, table: FeatureTable) -> FeatureTable:
+        """New people need none of the dropped columns, of which the label may be one."""
+        kept = tuple(self.card["training"][name]["columns"])
+        return table.model_copy(update={"columns": kept, "drop": ()}) if table.drop else table
 
 
 def _require(raw: Path, tables: list[TableFile]) -> None:
