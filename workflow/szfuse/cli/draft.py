@@ -153,7 +153,8 @@ def _tables(folder: Path, files: list[str], id: str) -> list[str]:
 
     A single person's table is never named, since its name may hold their id.
     """
-    lines, names = [], set(RESERVED_INPUTS)
+    lines: list[str] = []
+    names = set(RESERVED_INPUTS)
     for file in files:
         with suppress(UserError, StopIteration):
             cells = read_sheet(folder, file, id).cells

@@ -56,11 +56,11 @@ def publish(job: PublishJob) -> None:
         with atomic(target) as draft:
             shutil.copyfile(source, draft)
     for path in outdated:
-        name, content = path.relative_to(results), memo.hash(path)
-        if (name, content) in own:
+        inside, content = path.relative_to(results), memo.hash(path)
+        if (inside, content) in own:
             remove(path)
             continue
-        place = results / SET_ASIDE / name
+        place = results / SET_ASIDE / inside
         place.parent.mkdir(parents=True, exist_ok=True)
         path.replace(place.with_stem(f"{place.stem}-{content}") if place.exists() else place)
     for folder in sorted(results.glob("models/**/"), reverse=True):
