@@ -17,6 +17,7 @@ from typing import Any
 
 from szfuse.config.base import Settings
 from szfuse.errors import UserError, explain_failure
+from szfuse.planning.start_up import collect_rarely
 from szfuse.store.lock import hold_lock
 from szfuse.store.memo import Memo
 from szfuse.store.seals import sealed_folder
@@ -29,6 +30,7 @@ DISK_FULL = re.compile(r"\d+ requested and \d+ written|I/O error: (No space|Dis[
 
 def work(kind: type[Settings], function: Callable[..., None]) -> None:
     """Run the order named on the command line. A keyed job's function also gets a folder to fill."""
+    collect_rarely()
     path = Path(sys.argv[1])
     log = path.parents[2] / "logs" / path.parent.name / f"{path.stem}.log"
     logging.basicConfig(format="%(asctime)s %(message)s")

@@ -1,0 +1,12 @@
+"""A shorter start and end for a process that imports torch."""
+
+from __future__ import annotations
+
+import atexit
+import gc
+
+
+def collect_rarely() -> None:
+    """The collector would scan the libraries' objects as they load, and again at exit: about 1 s."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
