@@ -20,6 +20,7 @@ rule fit:
         "results/{study}/checkpoints/fit/{job}/artefact.json",
     log:
         LOG,
+    priority: SCHEDULE.priority
     params:
         order=ORDER,
     shell:

@@ -36,6 +36,7 @@ def write_schedule(jobs: list[Job]) -> None:
             "output": job.output,
             "needs": needs,
             "large": job.large,
+            "weight": job.weight,
         }
         made = job.keyed and {"key": job.key, "versions": job.keyed.versions}
         spec = job.spec and job.spec.model_dump(mode="json")
@@ -59,6 +60,10 @@ class Schedule:
 
     def needs(self, wildcards: Any) -> list[str]:
         return self._job(wildcards)["needs"]
+
+    def priority(self, wildcards: Any) -> int:
+        """The longest jobs start first, so that no core waits for one at the end."""
+        return round(self._job(wildcards)["weight"])
 
     def threads(self, wildcards: Any) -> int:
         """One thread a job is fastest in all, and makes results the same on any number of cores."""
