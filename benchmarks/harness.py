@@ -15,6 +15,10 @@ class Skipped(Exception):
     """A benchmark lacks its data or its peer."""
 
 
+class Outscored(Exception):
+    """A peer's model scored higher than ours, so our time earns no ratio."""
+
+
 def real_data() -> Path:
     if not (folder := os.environ.get("SZFUSE_TEST_DATA")):
         raise Skipped("real data is needed: set SZFUSE_TEST_DATA (see CONTRIBUTING.md)")
@@ -49,11 +53,14 @@ def timed(work: Callable[[], Any], repeats: int, warm_up: bool) -> tuple[float, 
 
 def compare(sides: Sides) -> dict[str, Any]:
     """Seconds for each side, and the fastest peer's time over ours."""
-    seconds = {}
+    seconds, missed = {}, None
     seconds["szfuse"], ours = timed(sides.ours, sides.repeats, sides.warm_up)
     for name, work in (sides.peers | sides.others).items():
         seconds[name], theirs = timed(work, sides.repeats, sides.warm_up)
         if name in sides.peers:
-            sides.agree(ours, theirs, name)
-    ratio = min(seconds[name] for name in sides.peers) / seconds["szfuse"]
-    return {"seconds": {k: round(v, 4) for k, v in seconds.items()}, "ratio": round(ratio, 2)}
+            try:
+                sides.agree(ours, theirs, name)
+            except Outscored as reason:
+                missed = {"ratio": 0, "missed": str(reason)}
+    ratio = round(min(seconds[name] for name in sides.peers) / seconds["szfuse"], 2)
+    return {"seconds": {k: round(v, 4) for k, v in seconds.items()}} | (missed or {"ratio": ratio})

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Sides, real_data
+from benchmarks.harness import Outscored, Sides, real_data
 
 EPOCHS = 20
 PARAMS = """\
@@ -67,7 +67,7 @@ def sides(size: str, folder: Path) -> Sides:
 def agree(found: float, theirs: float, peer: str) -> None:
     print(f"AUC: szfuse {found:.3f}, {peer} {theirs:.3f}")
     if found < theirs:
-        raise AssertionError(f"an AUC of {found:.3f} is below {peer}'s {theirs:.3f}")
+        raise Outscored(f"an AUC of {found:.3f} is below {peer}'s {theirs:.3f}")
 
 
 def shallow_net_auc(raw: Path, folds: pd.DataFrame) -> float:
