@@ -37,6 +37,16 @@ class Project:
         )
         return project
 
+    @classmethod
+    def checkout(cls, folder):
+        """The checkout's tracked files as they are now, in a new repository."""
+        for name in cls(CHECKOUT).call("git", "ls-files").splitlines():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+        project = cls(folder)
+        project.call("git", "init", "-q")
+        return project
+
     @property
     def raw(self):
         return self.folder / "data/raw/s"

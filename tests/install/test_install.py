@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from projects import CHECKOUT, TINY, Project
+from projects import TINY, Project
 
 PRIVATE = ("data/raw/mine/p01.edf", "results/mine/predictions.parquet", "scores.csv", "notes.csv")
 
@@ -20,11 +20,7 @@ PRIVATE = ("data/raw/mine/p01.edf", "results/mine/predictions.parquet", "scores.
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The checkout's tracked files, in a repository where someone has also worked on a study."""
-    copy = Project(tmp_path_factory.mktemp("repository"))
-    for name in Project(CHECKOUT).call("git", "ls-files").splitlines():
-        (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(CHECKOUT / name, copy.folder / name)
-    copy.call("git", "init", "-q")
+    copy = Project.checkout(tmp_path_factory.mktemp("repository"))
     copy.call("git", "add", "-A")
     copy.call("git", "commit", "-qm", "Copy")
     for name in PRIVATE:
@@ -62,7 +58,7 @@ def test_the_wheel_holds_the_package_and_the_workflow(wheel, repository):
 
     package = {name.removeprefix("workflow/") for name in tracked("workflow/szfuse")}
     bundle = tracked("Snakefile", "workflow/rules", "scripts", "profiles")
-    assert "szfuse/cli/templates/dvc.yaml" in package
+    assert "szfuse/cli/templates/dvc_yaml" in package
     with zipfile.ZipFile(wheel) as archive:
         assert package | {f"szfuse/bundle/{name}" for name in bundle} <= set(archive.namelist())
 

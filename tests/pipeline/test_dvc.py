@@ -7,7 +7,7 @@ import shutil
 import pytest
 from ruamel.yaml import YAML
 
-from projects import CHECKOUT, TINY, Project
+from projects import TINY, Project
 
 
 def cache_is_whole(project):
@@ -66,14 +66,16 @@ def test_a_project_made_by_init(tmp_path):
     assert (clone.results / "metrics.json").read_text() != before
 
 
+def test_dvc_reads_every_stage_in_the_checkout(tmp_path):
+    project = Project.checkout(tmp_path)
+    stages = project.call("dvc", "stage", "list", "--all", "--fail", "--name-only").split()
+    assert {"simulate@demo", "study@demo", "study@demo_relapse"} <= set(stages)
+
+
 @pytest.mark.slow
 def test_a_fetched_study_in_a_checkout(tmp_path, real_data):
-    project = Project(tmp_path / "project")
-    for name in Project(CHECKOUT).call("git", "ls-files").splitlines():
-        if not name.startswith(("results/msu", "results/mlsp")):
-            (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, project.folder / name)
-    project.call("git", "init", "-q")
+    project = Project.checkout(tmp_path / "project")
+    shutil.rmtree(project.folder / "results/msu")
     project.call("szfuse", "fetch", "msu", "--from", real_data / "msu")
     params = YAML(typ="safe").load(project.folder / "params.yaml")
     params["run"] = ["msu"]

@@ -18,10 +18,11 @@ from szfuse.store.atomic import atomic
 from szfuse.store.keys import hash_file
 
 TEMPLATES = Path(__file__).with_name("templates")
+"""DVC and git would obey files here that had their real names."""
 CURVES = ".dvc/plots/curves.json"
 FILES = {
     "Snakefile": TEMPLATES / "Snakefile",
-    "dvc.yaml": TEMPLATES / "dvc.yaml",
+    "dvc.yaml": TEMPLATES / "dvc_yaml",
     ".gitignore": TEMPLATES / "gitignore",
     **{
         name: BUNDLE / name
