@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
+from time import monotonic
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Column
 
 from szfuse.planning.jobs import Job
 
 PLAIN_SECONDS = 15
+LEAST_SHARE = 0.03
+"""Until this share of the work is done, an estimate would rest on a few short jobs."""
 
 
 class Watcher:
@@ -21,7 +23,7 @@ class Watcher:
     def __init__(self, jobs: list[Job], *, hidden: bool) -> None:
         self._waiting, self._count = list(jobs), len(jobs)
         self._total = sum(job.weight for job in jobs)
-        self._start = self._said = time.monotonic()
+        self._start = self._said = monotonic()
         console = Console(stderr=True)
         self._plain = not hidden and not console.is_terminal
         doing = TextColumn(
@@ -30,20 +32,17 @@ class Watcher:
         self._bar = Progress(
             BarColumn(20),
             TaskProgressColumn(),
-            TimeRemainingColumn(),
             doing,
             console=console,
             transient=True,
             expand=True,
             auto_refresh=False,
-            speed_estimate_period=float("inf"),
             disable=hidden or self._plain,
         )
         self._task = self._bar.add_task("starting", total=self._total)
 
     def __enter__(self) -> Self:
         self._bar.start()
-        self._bar.update(self._task, advance=1e-9)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,15 +53,15 @@ class Watcher:
         done = self._total - sum(job.weight for job in self._waiting)
         running = [job for job in self._waiting if job.log.exists()]
         doing = "; ".join(_activity(job) for job in running[:3])
-        self._bar.update(self._task, completed=done, description=doing, refresh=True)
-        now = time.monotonic()
-        if self._plain and done and now - self._said > PLAIN_SECONDS:
+        now = monotonic()
+        status = f"{self._count - len(self._waiting)} of {self._count} jobs done"
+        if done >= LEAST_SHARE * self._total:
+            status += f", about {(now - self._start) * (self._total - done) / done:.0f} s left"
+        status += f". {doing}"
+        self._bar.update(self._task, completed=done, description=status, refresh=True)
+        if self._plain and now - self._said > PLAIN_SECONDS:
             self._said = now
-            left = (now - self._start) * (self._total - done) / done
-            finished = self._count - len(self._waiting)
-            self._bar.console.out(
-                f"{finished} of {self._count} jobs done, about {left:.0f} s left. {doing}"
-            )
+            self._bar.console.out(status)
 
 
 def _activity(job: Job) -> str:
