@@ -38,5 +38,11 @@ include: "workflow/rules/models.smk"
 include: "workflow/rules/results.smk"
 
 
+onstart:
+    if workflow.local_exec:
+        # The limiter is for clusters, and its timer would delay the exit by a second.
+        workflow.scheduler.job_rate_limiter = None
+
+
 onerror:
     print(*failures(), sep="\n", file=sys.stderr)

@@ -20,6 +20,10 @@ from szfuse.planning.jobs import STATE, Job
 from szfuse.planning.schedule import PLANNED, failures, write_schedule
 
 LOG = STATE / "logs" / "snakemake.log"
+LAUNCH = (
+    "from szfuse.planning.start_up import collect_rarely; collect_rarely(); "
+    "from snakemake.cli import main; main()"
+)
 SLURM_REASON = re.compile(
     r"^ +message: (SLURM.*?)\s*(?:sbatch call:|Detailed failure|For further error)", re.M | re.S
 )
@@ -30,7 +34,7 @@ def execute(jobs: list[Job], cores: int, arguments: Namespace) -> bool:
     if arguments.slurm:
         _require_slurm()
     write_schedule(jobs)
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(BUNDLE / "Snakefile")]
+    command = [sys.executable, "-c", LAUNCH, "--snakefile", str(BUNDLE / "Snakefile")]
     profile = "slurm" if arguments.slurm else "default"
     own = Path("profiles", profile)
     command += ["--workflow-profile", str(own if own.is_dir() else BUNDLE / own)]

@@ -14,6 +14,7 @@ from typing import Any
 
 from szfuse.errors import UserError, explain_failure
 from szfuse.planning.jobs import PLAN, Job
+from szfuse.planning.start_up import collect_rarely
 from szfuse.store.atomic import remove
 from szfuse.store.text import read_json, write_json
 
@@ -53,7 +54,8 @@ class Schedule:
             _plan_or_exit(studies.replace(",", " ").split(), cores)
         self._jobs: dict[str, dict[str, Any]] = read_json(SCHEDULE)
         self._cores = cores
-        self.targets = [job["output"] for job in self._jobs.values()]
+        # With no input at all, Snakemake would run the rule `all` instead of doing nothing.
+        self.targets = [job["output"] for job in self._jobs.values()] or [str(SCHEDULE)]
 
     def _job(self, wildcards: Any) -> dict[str, Any]:
         return self._jobs[f"{wildcards.study}/{wildcards.job}"]
@@ -82,6 +84,7 @@ def _plan_or_exit(studies: list[str], cores: int) -> None:
     from szfuse.planning.pending import pending
     from szfuse.planning.project import plan_project
 
+    collect_rarely()
     try:
         plans = plan_project(studies)
         write_schedule([job for plan in plans for job in pending(plan, cores).jobs])

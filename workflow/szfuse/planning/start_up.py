@@ -1,4 +1,4 @@
-"""A shorter start and end for a process that imports torch."""
+"""A shorter start and end for a process that imports large libraries."""
 
 from __future__ import annotations
 
