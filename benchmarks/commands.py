@@ -22,18 +22,16 @@ INTERFACES = {
 }
 
 
-def run(command: list[str], folder: Path) -> dict[str, float]:
-    """Wall seconds, and the peak memory of the largest process."""
+def run(command: list[str], folder: Path) -> float:
+    """Wall seconds."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "DVC_NO_ANALYTICS": "1"}
     with (folder / "bench.log").open("w") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
+        status = subprocess.call(command, cwd=folder, env=environment, stdout=log, stderr=log)
     if status:
         raise RuntimeError((folder / "bench.log").read_text())
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return {"seconds": round(time.perf_counter() - start, 2), "megabytes": round(megabytes)}
+    return round(time.perf_counter() - start, 2)
 
 
 def write_study(folder: Path, name: str, study: dict) -> None:
@@ -68,6 +66,11 @@ def change_one_file(folder: Path) -> None:
     place = -2 if recordings else max(content.rfind(digit) for digit in b"0123456789")
     content[place] = (content[place] + 1) % 256 if recordings else 48 + (content[place] - 47) % 10
     file.write_bytes(content)
+
+
+def largest_job_megabytes(folder: Path) -> int:
+    logs = "".join(log.read_text() for log in folder.glob(".szfuse/logs/*/*.log"))
+    return max(map(int, re.findall(r"of CPU and (\d+) MB", logs)))
 
 
 def cpu_by_job(folder: Path) -> dict[str, float]:

@@ -6,7 +6,15 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from benchmarks.commands import INTERFACES, change_one_file, cpu_by_job, forget, make_project, run
+from benchmarks.commands import (
+    INTERFACES,
+    change_one_file,
+    cpu_by_job,
+    forget,
+    largest_job_megabytes,
+    make_project,
+    run,
+)
 from benchmarks.studies import THROUGH_EVERY_INTERFACE, THROUGH_SZFUSE
 
 STUDIES = THROUGH_EVERY_INTERFACE | THROUGH_SZFUSE
@@ -24,6 +32,7 @@ def time_study(name: str, folder: Path) -> dict[str, Any]:
             forget(folder)
             found["cold"] = run(command, folder)
             times.setdefault("cpu_by_job", cpu_by_job(folder))
+            times.setdefault("largest_job_megabytes", largest_job_megabytes(folder))
             files = [*folder.glob("results/*/tensors/*/*"), *folder.glob("results/*/features/*/*")]
             times["cache_megabytes"] = round(sum(file.stat().st_size for file in files) / 2**20)
         elif interface == "dvc":
