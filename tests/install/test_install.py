@@ -79,9 +79,9 @@ def test_a_study_from_start_to_scores(source, wheel, repository, tmp_path):
     def call(*command):
         return project.call(*alone, *command)
 
-    assert (
-        call("python", "-c", "import importlib.util as u; print(u.find_spec('szfuse'))") == "None\n"
-    )
+    # An editable install leaves a folder szfuse/ among them, which holds no code.
+    origin = "import importlib.util as u; print(getattr(u.find_spec('szfuse'), 'origin', None))"
+    assert call("python", "-c", origin) == "None\n"
     package = wheel if source == "wheel" else f"git+{repository.folder.as_uri()}"
     options = ("--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed")
     call("python", "-m", "pip", "install", *options, package)
