@@ -11,7 +11,7 @@ from scipy.io import loadmat, savemat
 
 from szfuse.config.eeg import Cleaning, Eeg
 from szfuse.errors import Unusable, UserError
-from szfuse.inputs.eeg import reader
+from szfuse.inputs.eeg import reader, stretch
 from szfuse.inputs.eeg.channels import identify, system_of
 from szfuse.inputs.eeg.edf import EdfFile
 from szfuse.inputs.eeg.files import side_files
@@ -275,11 +275,13 @@ def test_a_damaged_header_never_gives_a_traceback(file):
 
 
 def test_a_huge_recording_is_refused_with_the_remedy(file, expected, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_SAMPLES", 19 * 128 * 20)
+    monkeypatch.setattr(stretch, "MAX_SAMPLES", 19 * 128 * 20)
     monkeypatch.setattr(reader, "BLOCK_SAMPLES", 19 * 300)
     write_edf(file, np.hstack([brain(3, seed=1), DATA, brain(5, seed=2)]))
+    with pytest.raises(UserError, match=r"no recording can be used.*max_seconds` to 20"):
+        layout_of(file)
     with pytest.raises(Unusable, match="max_seconds` to 20"):
-        clean(file)
+        clean(file, layout_of(file, cleaning={"max_seconds": 20}))
     found = clean(file, cleaning={"skip_seconds": 3, "max_seconds": 20})
     np.testing.assert_array_equal(found.values, expected.values)
     assert found.notes["starts"][0] == 3

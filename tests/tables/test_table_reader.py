@@ -11,6 +11,7 @@ from openpyxl import Workbook
 
 from szfuse.config.tables import TableFile
 from szfuse.errors import UserError
+from szfuse.inputs import sizes
 from szfuse.inputs.tables import cells
 from szfuse.inputs.tables.ids import near_match
 from szfuse.inputs.tables.reader import read_table
@@ -235,9 +236,12 @@ def test_a_table_read_in_chunks_is_the_same(read, monkeypatch, at_once):
     assert_clean(read(SAVED["trailing comma on data rows"], dates=["seen"]))
 
 
-@pytest.mark.parametrize("limit", ["MAX_COLUMNS", "MAX_CELLS", "MAX_MEGABYTES"])
+@pytest.mark.parametrize("limit", ["MAX_COLUMNS", "MAX_CELLS", "size"])
 def test_a_table_past_a_limit_is_refused(read, monkeypatch, limit):
-    monkeypatch.setattr(cells, limit, 0)
+    if limit == "size":
+        monkeypatch.setitem(sizes.MAX_MEGABYTES, "table", 0)
+    else:
+        monkeypatch.setattr(cells, limit, 0)
     with pytest.raises(UserError, match="over the limit"):
         read(CLEAN)
 

@@ -39,8 +39,8 @@ def list_files(folder: Path) -> list[str]:
             continue
         seen.add(real)
         folders[:] = sorted(n for n in folders if not n.startswith((".", "__MACOSX")))
-        inside = Path(parent).relative_to(folder)
-        files += [(inside / name).as_posix() for name in names if not name.startswith((".", "~$"))]
+        inside = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        files += [inside + name for name in names if not name.startswith((".", "~$"))]
         if len(files) > MAX_FILES:
             raise UserError(
                 f"{folder} holds over {MAX_FILES:,} files. Keep only the study's there."

@@ -1,6 +1,6 @@
 """What a study's raw folder holds: its people, its recordings, and what those have in common.
 
-Answers are memoised by content, so a numerical library loads only when a file is new.
+Answers are memoised, so a numerical library loads only when a file is new.
 """
 
 from __future__ import annotations
@@ -18,13 +18,12 @@ from szfuse.errors import Problems, Unusable, UserError
 from szfuse.features.registry import MODALITIES
 from szfuse.inputs.joins import refuse_near_misses
 from szfuse.inputs.patterns import Found, find_recordings, list_files
+from szfuse.inputs.sizes import refuse_oversized, table_kind
 from szfuse.store.code import code_of
 from szfuse.store.keys import key_of
-from szfuse.store.memo import Memo
+from szfuse.store.memo import Memo, signature
 
 READ_PEOPLE = "szfuse.inputs.people:survey_people"
-MAX_TABLE_BYTES = 10**9
-MAX_RECORDING_BYTES = 8 * 10**9
 
 
 @dataclass
@@ -57,8 +56,9 @@ def survey(
     for table in study.table_files:
         for file in table.files():
             if table is not optional or (raw / file).exists():
-                with problems.collected():
-                    found.hashes[file] = _hash(raw, file, files, MAX_TABLE_BYTES, memo)
+                with problems.collected(str(raw / file)):
+                    _require_file(raw, file, files, table_kind(raw / file))
+                    found.hashes[file] = memo.hash(raw / file)
     people = _people(found, memo, problems)
     for modality in study.recordings:
         with problems.collected(f"{raw}, {modality}"):
@@ -113,34 +113,35 @@ def _survey_recordings(
                 f"ids such as '{next(iter(options))}'. Correct `files`."
             )
     reader = key_of(code_of([kind.read_header], memo))
-    headers = []
+    headers, readable = [], []
     for match in matches:
         path = found.raw / match.file
         told = options[match.id][modality] if people else settings.reading_options(None, {})
         with problems.collected(str(path)):
-            content = _hash(found.raw, match.file, files, MAX_RECORDING_BYTES, memo)
+            _require_file(found.raw, match.file, files, "recording")
             beside = lookup(kind.side_files)(path) if kind.side_files else []
-            key = key_of(
-                content, [p.is_file() and memo.hash(p) for p in beside], path.suffix.lower(), told
-            )
             if found.labelled:
-                headers.append(
-                    memo.get(
-                        f"header:{reader}:{key}", partial(_header, kind.read_header, path, told)
-                    )
-                )
+                asked = key_of(reader, [signature(file) for file in (path, *beside)], told)
+                read = partial(_header, kind.read_header, path, told)
+                headers.append(memo.get(f"header:{asked}", read))
+            readable.append((match, path, beside, told))
+    if headers:
+        usable = [header for header in headers if "unusable" not in header]
+        if not usable:
+            raise UserError(
+                f"no recording can be used. '{readable[0][0].file}': {headers[0]['unusable']}"
+            )
+        found.layouts[modality] = lookup(kind.settle)(usable, settings).model_dump(mode="json")
+    # Hashing comes last, since it takes long for a file that its header alone rules out.
+    for match, path, beside, told in readable:
+        with problems.collected(str(path)):
+            content = memo.hash(path)
+            key = key_of(content, [memo.hash(file) for file in beside], path.suffix.lower(), told)
             found.recordings.append(
                 Recording(
                     **match._asdict(), modality=modality, options=told, content=content, key=key
                 )
             )
-    if found.labelled and headers:
-        usable = [header for header in headers if "unusable" not in header]
-        if not usable:
-            raise UserError(
-                f"no recording can be used. '{matches[0].file}': {headers[0]['unusable']}"
-            )
-        found.layouts[modality] = lookup(kind.settle)(usable, settings).model_dump(mode="json")
 
 
 def _of_tasks(matches: list[Found], tasks: tuple[str, ...] | None) -> list[Found]:
@@ -161,22 +162,16 @@ def _header(reader: str, path: Path, options: dict[str, Any]) -> dict[str, Any]:
         return {"unusable": str(error)}
 
 
-def _hash(raw: Path, file: str, files: list[str], limit: int, memo: Memo) -> str:
-    path = raw / file
+def _require_file(raw: Path, file: str, files: list[str], kind: str) -> None:
     try:
-        if path.stat().st_size > limit:
-            raise UserError(
-                f"{path} is over the limit of {limit // 10**9} GB. Split it or shorten it."
-            )
-        return memo.hash(path)
+        refuse_oversized(raw / file, kind)
+        (raw / file).open("rb").close()
     except FileNotFoundError:
         near = "".join(
             f" Did you mean '{name}'?" for name in get_close_matches(file, files[:5000], 1)
         )
         raise UserError(
-            f"There is no file {path}.{near} Put it there, or correct params.yaml."
+            f"there is no such file.{near} Put it there, or correct params.yaml."
         ) from None
     except OSError as error:
-        raise UserError(
-            f"{path} cannot be read: {error.strerror}. Make it a readable file."
-        ) from None
+        raise UserError(f"it cannot be read: {error.strerror}. Make it a readable file.") from None

@@ -45,17 +45,24 @@ def check(name: str, study: Study, problems: Problems) -> tuple[Cohort | None, l
     reasons = {r.file: read_notes(seal).get("reason") for r, seal in seals if seal.exists()}
     found.recordings = [r for r in found.recordings if r.file in reasons]
 
-    cohort = None
-    if study.participants.file in found.hashes:
-        for labelled in (True, False):
+    def cohort_of(found: Survey) -> Cohort | None:
+        if study.participants.file in found.hashes:
             with problems.collected():
-                cohort = assemble(cohort_spec(replace(found, labelled=labelled), shelves, None))
-                break
-    if cohort is None:
-        for table in found.study.tables.values():
-            with problems.collected():
-                read_feature_table(found.raw, table, study.participants.id)
+                return assemble(cohort_spec(found, shelves, None))
+        return None
+
+    cohort = cohort_of(found) or cohort_of(_without_labels_or_bad_tables(found, problems))
     return cohort, [f"{found.raw / file}: {reason}" for file, reason in reasons.items() if reason]
+
+
+def _without_labels_or_bad_tables(found: Survey, problems: Problems) -> Survey:
+    """What can still be checked, once a cohort has failed."""
+    sound = {}
+    for name, table in found.study.tables.items():
+        with problems.collected():
+            read_feature_table(found.raw, table, found.study.participants.id)
+            sound[name] = table
+    return replace(found, labelled=False, study=found.study.model_copy(update={"tables": sound}))
 
 
 def _readable(found: Survey) -> Survey:

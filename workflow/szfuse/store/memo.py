@@ -12,6 +12,12 @@ from szfuse.store.keys import hash_file
 from szfuse.store.text import read_json, write_json
 
 
+def signature(path: str | Path) -> str:
+    """Changes when the file does. Unlike the modification time, `ctime` cannot be set back."""
+    stat = os.stat(path)  # noqa: PTH116 (a no-op asks about thousands of files)
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}:{path}"
+
+
 class Memo:
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
@@ -28,10 +34,7 @@ class Memo:
         return self._used[key]
 
     def of_file(self, question: str, path: str | Path, compute: Callable[[Path], Any]) -> Any:
-        """An answer about a file. Unlike the modification time, `ctime` cannot be set back."""
-        stat = os.stat(path)  # noqa: PTH116 (a no-op asks about thousands of files)
-        signature = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
-        return self.get(f"{question}:{signature}:{path}", lambda: compute(Path(path)))
+        return self.get(f"{question}:{signature(path)}", lambda: compute(Path(path)))
 
     def hash(self, path: str | Path) -> str:
         return self.of_file("hash", path, hash_file)

@@ -10,6 +10,7 @@ from szfuse.config.base import suggest
 from szfuse.config.eeg import NYQUIST_SHARE, Eeg, EegLayout, System
 from szfuse.errors import UserError
 from szfuse.inputs.eeg.channels import canonical, in_order
+from szfuse.inputs.eeg.stretch import excess
 
 Headers = list[dict[str, Any]]
 
@@ -31,6 +32,9 @@ def settle(headers: Headers, settings: Eeg) -> EegLayout:
     low, high = max(settings.band[0], ENOUGH_BAND[0]), min(settings.band[1], ENOUGH_BAND[1])
     headers = _without_few(headers, lambda h: h["band"][0] > low or h["band"][1] < high)
     headers, channels = (_named if settings.channels else _shared)(headers, settings, system)
+    reasons = [excess(h["seconds"], h["rate"], len(channels), settings.cleaning) for h in headers]
+    if all(reasons):
+        raise UserError(f"no recording can be used. For one, {reasons[0]}")
 
     high = min(settings.band[1], *(header["band"][1] for header in headers))
     low = max(settings.band[0], *(header["band"][0] for header in headers))

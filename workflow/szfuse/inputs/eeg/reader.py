@@ -15,9 +15,7 @@ from szfuse.inputs.eeg.channels import canonical
 from szfuse.inputs.eeg.container import BLOCK_SAMPLES
 from szfuse.inputs.eeg.header import Header
 from szfuse.inputs.eeg.resampling import at_rate
-
-MAX_SAMPLES = 400_000_000
-"""Over all channels: 100 minutes of 64 channels at 1 kHz, or 22 hours of 19 at 256 Hz."""
+from szfuse.inputs.eeg.stretch import excess, stretch_of
 
 
 @dataclass
@@ -50,14 +48,10 @@ def read_recording(
     _check(header, layout, [name for name in names if name not in offered], cleaning)
     tracks = [*(offered.get(name) for name in names), *header.eyes, *header.heart]
 
-    rate, total = header.rate, round(header.file.seconds * header.rate)
-    start = min(total, round(cleaning.skip_seconds * rate))
-    stop = min(total, start + round((cleaning.max_seconds or header.file.seconds) * rate))
-    if (stop - start) * len(tracks) > MAX_SAMPLES:
-        raise Unusable(
-            f"the recording has over {MAX_SAMPLES:,} samples. Set `eeg.cleaning.max_seconds` "
-            f"to {int(MAX_SAMPLES / len(tracks) / rate)} or less"
-        )
+    rate = header.rate
+    if reason := excess(header.file.seconds, rate, len(tracks), cleaning):
+        raise Unusable(reason)
+    start, stop = stretch_of(header.file.seconds, rate, cleaning)
     require_seconds((stop - start) / rate, cleaning)
 
     usable = np.ones(stop - start, dtype=bool)

@@ -19,9 +19,8 @@ import pyarrow.compute as pc
 from szfuse.config.base import suggest
 from szfuse.config.tables import TableFile
 from szfuse.errors import UserError
+from szfuse.inputs.sizes import refuse_oversized, table_kind
 
-MAX_MEGABYTES = 1000
-MAX_WORKBOOK_MEGABYTES = 200
 MAX_COLUMNS = 100_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARACTERS = 1_000_000
@@ -64,20 +63,15 @@ class Grid:
 
 def read_grid(path: Path, settings: TableFile, id_heading: str | None) -> Grid:
     """The header is the first row that holds `id_heading`, or else the first with several cells."""
-    suffix = path.suffix.lower()
-    is_workbook = suffix in {".xlsx", ".xlsm"}
+    suffix, kind = path.suffix.lower(), table_kind(path)
     if not path.is_file():
         beside = [other.name for other in path.parent.glob("[!.]*") if other.is_file()]
         raise UserError(f"there is no such file. {suggest(path.name, sorted(beside))}")
     if suffix in OTHER_FORMATS:
         raise UserError(f"{suffix} files are not read. Save the table as CSV, xlsx or parquet.")
-    limit = MAX_WORKBOOK_MEGABYTES if is_workbook else MAX_MEGABYTES
-    if path.stat().st_size > limit * 1e6:
-        raise UserError(
-            f"it is over the limit of {limit} MB. Split its columns over several files."
-        )
+    refuse_oversized(path, kind)
     try:
-        if is_workbook:
+        if kind == "workbook":
             return _from_workbook(path, settings.sheet, id_heading)
         if suffix in {".parquet", ".pq"}:
             return _from_parquet(path)
