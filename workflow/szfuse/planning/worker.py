@@ -26,6 +26,7 @@ from szfuse.store.text import read_json
 LOG = logging.getLogger("szfuse")
 DISK_FULL = re.compile(r"\d+ requested and \d+ written|I/O error: (No space|Dis[ck] quota)")
 """How NumPy and safetensors say it. Neither gives an error number."""
+GPU_FULL = re.compile(r"CUDA (error: )?out of memory|CU(BLAS|DNN)_STATUS_ALLOC_FAILED")
 
 
 def work(kind: type[Settings], function: Callable[..., None]) -> None:
@@ -63,6 +64,11 @@ def cause_of(error: Exception) -> str:
         return explain_failure(error)
     if isinstance(error, MemoryError):
         return "The job ran out of memory. Use fewer `--cores`, or a smaller model."
+    if GPU_FULL.search(str(error)):
+        return (
+            "The GPU ran out of memory. Lower the model's `batch_size`, use fewer `--cores`, "
+            "or set CUDA_VISIBLE_DEVICES= to work without it."
+        )
     traceback.print_exception(error)
     return f"A fault in szfuse itself: {type(error).__name__}. Please report it."
 
