@@ -222,7 +222,7 @@ def test_a_pretrained_encoder_comes_from_a_file_that_scoring_does_not_need(tmp_p
     samples = shelve(tmp_path / "shelf", windows, model)
     model.fit(samples, labels, Context())
     torch.testing.assert_close(
-        model.network.encoder[1].mlp.fc1.weight, start.blocks[0].mlp.fc1.weight
+        model.network.encoder[1].mlp.fc1.weight.cpu(), start.blocks[0].mlp.fc1.weight
     )
     assert {values.shape for values in attention(model, samples).values()} == {(48, 4)}
     model.save(tmp_path)

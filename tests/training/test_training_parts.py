@@ -9,6 +9,7 @@ from szfuse.config.training import Training
 from szfuse.networks.output import Output
 from szfuse.training.augment import _warped, augment
 from szfuse.training.examples import Examples
+from szfuse.training.hardware import best_device
 from szfuse.training.losses import contrastive, focal, loss
 from szfuse.training.smote import smote
 
@@ -103,3 +104,11 @@ def test_rotation_flip_and_zoom():
     torch.testing.assert_close(flipped, x.flip(3), atol=1e-4, rtol=0)
     shrunk = _warped(x, torch.tensor([[0.0], [-1], [1]]), Training(zoom=0.5))
     torch.testing.assert_close(shrunk[..., 5:16, 5:16], x[..., ::2, ::2], atol=1e-4, rtol=0)
+
+
+def test_only_large_or_paper_networks_go_to_a_gpu(monkeypatch):
+    small, large = torch.nn.Linear(10, 10), torch.nn.Linear(1000, 1000)
+    cases = [(small, "compact"), (small, "paper"), (large, "compact")]
+    for present, expected in [(True, ["cpu", "cuda", "cuda"]), (False, ["cpu"] * 3)]:
+        monkeypatch.setattr(torch.cuda, "is_available", lambda present=present: present)
+        assert [best_device(*case).type for case in cases] == expected

@@ -56,7 +56,7 @@ class NetworkModel(Model[S]):
             self.spec = self.describe(samples.take(learners), labels[learners])
             self.network = self.build(pretrained=True)
             self.initialise(samples.take(learners), labels[learners], context)
-        self.network.to(best_device())
+        self.network.to(best_device(self.network, self.settings.preset))
 
         examples = self.examples(samples)
         targets = Targets(labels, samples.frame["id"].to_numpy(dtype=str), samples.sites)
@@ -106,4 +106,4 @@ class NetworkModel(Model[S]):
         self.spec, self.prior_shift = saved["spec"], saved["prior_shift"]
         self.network = self.build(pretrained=False)
         self.network.load_state_dict(load_file(folder / "weights.safetensors"))
-        self.network.to(best_device()).eval()
+        self.network.to(best_device(self.network, self.settings.preset)).eval()

@@ -48,7 +48,8 @@ class Trained:
 def random_stream(*path: int) -> Iterator[np.random.Generator]:
     """Seeds torch, and gives a NumPy generator, from numbers such as (seed, epoch) alone."""
     random = np.random.default_rng([*path, len(path)])
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+    in_use = torch.cuda.device_count() if torch.cuda.is_initialized() else 0
+    with torch.random.fork_rng(devices=range(in_use)):
         torch.manual_seed(int(random.integers(2**63)))
         yield random
 
