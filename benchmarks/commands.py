@@ -1,7 +1,5 @@
 """Timing the commands that users type, in a project on disk."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Timing szfuse beside its peers, in one process and at equal threads."""
 
-from __future__ import annotations
-
 import os
 import statistics
 import time

@@ -1,7 +1,5 @@
 """`./run bench`: szfuse beside its peers. With `--all`, also the timings of whole studies."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

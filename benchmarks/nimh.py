@@ -6,8 +6,6 @@ counts as one, dated at the later visit. To lay the study out and run it:
     SZFUSE_TEST_DATA=DATA python -m benchmarks.nimh FOLDER && cd FOLDER && szfuse run
 """
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 RAVDESS is by Livingstone and Russo, doi:10.1371/journal.pone.0196391. It has no clinical label.
 """
 
-from __future__ import annotations
-
 import shutil
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Simulated cohorts of long or many recordings, for timing speech features."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

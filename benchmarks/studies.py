@@ -1,7 +1,5 @@
 """The studies that `--all` times. Each function lays one out in a folder."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A cold run, a no-op and one changed file, for each study."""
 
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 from typing import Any

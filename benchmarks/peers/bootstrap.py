@@ -1,7 +1,5 @@
 """A 95% bootstrap interval for an AUC, beside SciPy's vectorised bootstrap."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -4,8 +4,6 @@ Each side is a fresh process with nothing cached, on the same folds by person. T
 and schedule are those of braindecode's trialwise decoding example. The small size is every third person.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Audio to log-Mel images and their MFCCs, against librosa on a batch of windows."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Literal
 

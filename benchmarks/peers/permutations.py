@@ -1,7 +1,5 @@
 """A permutation test of selection and logistic regression on MLSP, against scikit-learn's."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Literal
 

@@ -4,8 +4,6 @@ Both sides call the same steps, and stop at the wide table of features. Each sid
 its own start-up. The peer's first build is laid out directly, since only the rebuild is timed.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

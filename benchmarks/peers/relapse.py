@@ -4,8 +4,6 @@ The peer labels and joins with pandas, and fits imbalanced-learn's SMOTE and sci
 as many epochs. The large size is 1,000 simulated people with 24 visits each.
 """
 
-from __future__ import annotations
-
 import warnings
 from pathlib import Path
 

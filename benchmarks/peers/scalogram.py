@@ -5,8 +5,6 @@ channels, and mean power in dB over four columns. A peer transforms, and NumPy f
 Each side builds its wavelets once, outside the timing, where its interface allows that.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys

@@ -4,8 +4,6 @@ Both sides start from the same weights and see the same batches, with no dropout
 so their updates can be compared. The trainer also keeps its log, and picks its own precision.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial

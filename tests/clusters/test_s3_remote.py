@@ -73,7 +73,7 @@ def endpoint(tmp_path, monkeypatch):
                 try:
                     client.create_bucket(Bucket="lab")
                     break
-                except (BotoCoreError, ClientError):
+                except BotoCoreError, ClientError:
                     assert server.poll() is None and time.monotonic() < deadline
                     time.sleep(0.5)
             yield address

@@ -1,7 +1,5 @@
 """The Python interface, for notebooks and scripts. All other modules may change between releases."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """`szfuse check`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 

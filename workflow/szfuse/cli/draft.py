@@ -1,7 +1,5 @@
 """The text of a drafted `params.yaml`. It goes to git, so it holds no person's id or own words."""
 
-from __future__ import annotations
-
 import json
 import re
 import unicodedata

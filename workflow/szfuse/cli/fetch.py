@@ -1,7 +1,5 @@
 """`szfuse fetch`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from szfuse.cli.tools import track

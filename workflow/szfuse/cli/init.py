@@ -1,7 +1,5 @@
 """`szfuse init`: a project in the current folder. No existing file is changed."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """The `szfuse` command. Each subcommand is a module here, imported only when it is used."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from importlib import import_module

@@ -1,7 +1,5 @@
 """`szfuse predict`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from collections import Counter
 

@@ -1,7 +1,5 @@
 """Progress with time remaining, read from the jobs' outputs and logs."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from time import monotonic
 from typing import Self

@@ -1,7 +1,5 @@
 """Prints the reference of settings, from their classes and the docstring under each field."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 import json
@@ -94,13 +92,13 @@ def _bases(group: type[Settings]) -> list[type[Settings]]:
 def _groups(annotation: Any) -> list[type[Settings]]:
     if get_origin(annotation) is None and isinstance(annotation, type):
         return [annotation] if issubclass(annotation, Settings) else []
-    return [group for part in get_args(annotation) for group in _groups(part)]
+    return [*_groups(part) for part in get_args(annotation)]
 
 
 def _choices(annotation: Any) -> list[Any]:
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
-    return list(dict.fromkeys(value for part in get_args(annotation) for value in _choices(part)))
+    return list(dict.fromkeys([*_choices(part) for part in get_args(annotation)]))
 
 
 def _link(group: type[Settings]) -> str:

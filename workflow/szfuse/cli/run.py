@@ -1,7 +1,5 @@
 """`szfuse run`: plan, hand the pending jobs to Snakemake, and sum up."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from pathlib import Path
@@ -13,6 +11,7 @@ from szfuse.planning.prune import prune
 from szfuse.planning.publish import SET_ASIDE
 from szfuse.planning.study_plan import StudyPlan
 from szfuse.store.text import read_json
+lazy from szfuse.cli.snakemake import execute
 
 
 def main(arguments: Namespace) -> None:
@@ -27,11 +26,9 @@ def main(arguments: Namespace) -> None:
             for what, why in left.reasons.items():
                 print(f"  {what}: {why}")
         return
-    if jobs := [job for left in work.values() for job in left.jobs]:
-        from szfuse.cli.snakemake import execute
-
-        if not execute(jobs, cores, arguments):
-            return
+    jobs = [*left.jobs for left in work.values()]
+    if jobs and not execute(jobs, cores, arguments):
+        return
     for plan in plans:
         if arguments.prune:
             prune(plan)

@@ -1,7 +1,5 @@
 """`szfuse simulate`: DVC's first stage."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from szfuse.config.params import load_params

@@ -1,7 +1,5 @@
 """Running Snakemake on a written schedule, behind a progress bar."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

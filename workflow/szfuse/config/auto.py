@@ -1,16 +1,12 @@
 """The settings of `auto`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from szfuse.config.base import Settings
 from szfuse.config.eeg import Covariances
 from szfuse.config.model import ModelSettings
 from szfuse.config.table_models import ChosenInputs
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 
 class AutoSettings(ChosenInputs):

@@ -1,7 +1,5 @@
 """What all settings share: they are frozen, and an unknown key is an error."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any

@@ -1,7 +1,5 @@
 """The settings of EEG: where it is, how it is cleaned, and what is made of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

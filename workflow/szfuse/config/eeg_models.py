@@ -1,18 +1,12 @@
 """The settings of the classical EEG models."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from szfuse.config.base import Settings
 from szfuse.config.eeg import Covariances
 from szfuse.config.model import ModelSettings, recorded
 from szfuse.config.table_models import LogisticSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 
 class BandPowerSettings(LogisticSettings):

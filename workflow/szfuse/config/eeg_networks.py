@@ -1,8 +1,6 @@
 """The settings of the eight EEG networks. The fields' defaults are the `compact` preset."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,9 +8,7 @@ from szfuse.config.base import Settings
 from szfuse.config.eeg import PAPER_IMAGE, Image, Normalisation, Scalogram, Spectrogram
 from szfuse.config.model import recorded
 from szfuse.config.training import NetworkSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 Count = Annotated[int, Field(ge=1, le=512)]
 

@@ -1,7 +1,5 @@
 """What the planner tells each job. A job's settings are these objects, as JSON."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from szfuse.config.base import Settings

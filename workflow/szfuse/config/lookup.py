@@ -1,7 +1,5 @@
 """Registries name code as `module:name`, so that a job imports only what it runs."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Any
 

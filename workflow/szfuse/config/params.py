@@ -1,9 +1,7 @@
 """Reading `params.yaml`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
@@ -11,8 +9,6 @@ from ruamel.yaml import YAML, YAMLError
 from szfuse.config.base import Settings, suggest
 from szfuse.config.study import Name, Study
 from szfuse.errors import UserError
-
-S = TypeVar("S", bound=Settings)
 
 
 class Params(Settings):
@@ -55,7 +51,7 @@ def load_params(path: Path = Path("params.yaml")) -> Params:
     return validated(Params, values or {}, "")
 
 
-def validated(kind: type[S], values: Any, place: str) -> S:
+def validated[S: Settings](kind: type[S], values: Any, place: str) -> S:
     """Settings from values, or every fault with its place in the file."""
     try:
         return kind.model_validate(values)

@@ -1,7 +1,5 @@
 """What the settings of every kind of recording share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any

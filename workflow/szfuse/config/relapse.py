@@ -1,7 +1,5 @@
 """The target and the dated tables of a study that forecasts relapse."""
 
-from __future__ import annotations
-
 import datetime
 from typing import Annotated
 

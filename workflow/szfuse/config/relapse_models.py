@@ -1,8 +1,6 @@
 """The settings of `relapse_fusion`. The fields' defaults are the `compact` preset."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import Field
 
@@ -10,9 +8,7 @@ from szfuse.config.base import Settings
 from szfuse.config.eeg_networks import PAPER_ENCODER, EncoderSizes, SignalNetworkSettings
 from szfuse.config.model import ModelSettings
 from szfuse.config.training import NetworkSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 Branch = Literal["eeg", "clinical", "adherence", "history", "journals"]
 

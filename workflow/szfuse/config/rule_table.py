@@ -4,17 +4,13 @@ The CNN-Transformer paper names the inputs and the levels of its two algorithms,
 The cut-offs here are this project's own, and are not clinically validated.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from szfuse.config.base import Settings, suggest
 from szfuse.config.model import ModelSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 _PSYCHOTIC = ("panss_p1", "panss_p2", "panss_p3")  # delusions, disorganisation, hallucinations
 _WITHDRAWN = ("panss_n2", "panss_n4", "panss_n5")  # emotional, social, abstract thinking
@@ -122,7 +118,7 @@ class RuleTableSettings(ModelSettings):
     @property
     def names(self) -> list[str]:
         """The columns that the rules read."""
-        return list(dict.fromkeys(name for rule in self.rules for name in rule.when))
+        return list(dict.fromkeys([*rule.when for rule in self.rules]))
 
     def inputs_used(self, study: Study) -> list[str]:
         if tables := study.table_names + ["covariates"] * bool(study.covariates):

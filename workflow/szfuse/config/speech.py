@@ -1,7 +1,5 @@
 """Settings for reading speech and turning it into features."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 

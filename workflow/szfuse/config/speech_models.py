@@ -1,8 +1,6 @@
 """The settings of the speech models."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,9 +9,7 @@ from szfuse.config.model import recorded
 from szfuse.config.speech import LogMel
 from szfuse.config.table_models import LogisticSettings
 from szfuse.config.training import NetworkSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 
 class AcousticSettings(LogisticSettings):

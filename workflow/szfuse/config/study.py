@@ -1,7 +1,5 @@
 """A study: its people, their inputs, the target, how to evaluate, and which models."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal
 
 from pydantic import (

@@ -1,19 +1,15 @@
 """The settings of the models that learn from a row of features for each sample."""
 
-from __future__ import annotations
-
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from szfuse.config.base import Settings, suggest
 from szfuse.config.model import ModelSettings
 from szfuse.config.training import NetworkSettings
-
-if TYPE_CHECKING:
-    from szfuse.config.study import Study
+lazy from szfuse.config.study import Study
 
 MAX_CANDIDATES = 200
 Width = Annotated[int, Field(ge=1, le=4096)]

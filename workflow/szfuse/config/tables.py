@@ -1,7 +1,5 @@
 """Where a table is and how it was saved."""
 
-from __future__ import annotations
-
 import codecs
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self

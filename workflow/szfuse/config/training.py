@@ -1,7 +1,5 @@
 """The settings of the one trainer. Every network's settings include them."""
 
-from __future__ import annotations
-
 from copy import copy
 from typing import Annotated, Any, ClassVar, Literal, Self
 

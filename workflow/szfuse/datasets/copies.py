@@ -1,7 +1,5 @@
 """A user's copy of a data set: a folder or a zip file, with any zip files inside it."""
 
-from __future__ import annotations
-
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
@@ -29,7 +27,7 @@ def unpack(source: Path, wanted: Iterable[str], folder: Path) -> None:
                     if name in names and not (folder / names[name]).exists():
                         with (folder / names[name]).open("wb") as copy:
                             shutil.copyfileobj(stream, copy)
-    except (BadZipFile, zlib.error, EOFError, RuntimeError):
+    except BadZipFile, zlib.error, EOFError, RuntimeError:
         raise UserError(f"{source} is or holds a damaged zip file. Download it again.") from None
 
 

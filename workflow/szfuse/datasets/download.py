@@ -1,7 +1,5 @@
 """Downloading one file, with progress."""
 
-from __future__ import annotations
-
 import http.client
 import shutil
 import urllib.request

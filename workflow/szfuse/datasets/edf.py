@@ -1,7 +1,5 @@
 """Writing EDF files whose bytes depend on the signal alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

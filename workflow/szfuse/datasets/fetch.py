@@ -1,7 +1,5 @@
 """Getting a public data set into a raw folder. Nothing is written unless all of it is right."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory

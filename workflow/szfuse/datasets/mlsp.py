@@ -1,7 +1,5 @@
 """The MLSP 2014 Schizophrenia Classification Challenge, from the user's own Kaggle download."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.tables import FeatureTable, TableFile

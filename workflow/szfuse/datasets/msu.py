@@ -1,7 +1,5 @@
 """Resting EEG of 84 adolescents, from Moscow State University (doi:10.1007/s10747-005-0042-z)."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -1,7 +1,5 @@
 """The 28 recordings of Olejarczyk and Jernajczyk (doi:10.18150/repod.0107441)."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 

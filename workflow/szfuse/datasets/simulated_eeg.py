@@ -3,8 +3,6 @@
 Patients' EEG is slower. People also differ in slowing by chance, so no model can be perfect.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Keeping a simulated study's raw folder up to date, without importing the simulators."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.lookup import lookup

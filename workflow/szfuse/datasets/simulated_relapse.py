@@ -5,13 +5,13 @@ earlier relapses and extra contact, they set the hazard until the next visit. Tw
 decoys: `bprs_total` rises only after a relapse, and `engagement` falls only before dropping out.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+lazy from szfuse.datasets.simulated_eeg import write_recording
 
 FIRST_DAY = np.datetime64("2021-01-04")
 BASE_HAZARD = 1 / 1100
@@ -183,8 +183,6 @@ def _journals(keys: pd.DataFrame, mood: np.ndarray, rng: np.random.Generator) ->
 def _write_eeg(
     folder: Path, recordings: pd.DataFrame, seconds: float, rng: np.random.Generator
 ) -> None:
-    from szfuse.datasets.simulated_eeg import write_recording
-
     folder.mkdir(exist_ok=True)
     for person_id, date, person, slowing in recordings.itertuples(index=False):
         path = folder / f"{person_id}_{date:%Y-%m-%d}.edf"

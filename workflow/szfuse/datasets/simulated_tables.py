@@ -1,7 +1,5 @@
 """Invented MRI tables: network connectivity (FNC) and grey-matter loadings (SBM)."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -4,8 +4,6 @@ Each person has a voice of their own. One hidden trait, higher in the positive c
 slower, flatter and duller, with longer pauses. Age leaves no trace in the voice.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Assembling the cohort: join people, visits, tables and recordings, and count every loss."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any
@@ -22,6 +20,7 @@ from szfuse.inputs.tables.features import for_new_people, read_feature_table
 from szfuse.store.keys import key_of
 from szfuse.store.products import read_notes
 from szfuse.store.seals import recording_seal
+lazy from szfuse.inputs.visits.samples import visit_samples
 
 LOSS_COLUMNS = ["id", "date", "unit", "reason", "detail"]
 OUTCOMES = ["label", "days_to_relapse"]
@@ -96,8 +95,6 @@ def _samples(
     """The people, or their visits with what was known at each."""
     if not job.study.visits:
         return people.frame, {}
-    from szfuse.inputs.visits.samples import visit_samples
-
     sentiment = Path(job.sentiment) if job.sentiment else None
     visits = visit_samples(
         job.study, Path(job.raw), people.frame, labelled=job.labelled, sentiment=sentiment

@@ -1,7 +1,5 @@
 """The cohort: who is in the study, with which inputs and labels, and who was lost."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache

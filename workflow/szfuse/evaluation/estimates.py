@@ -1,7 +1,5 @@
 """From predictions to metrics with intervals: pool a repeat's folds, then average the repeats."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The one evaluation loop. A fold, a permutation and the final model are all `fit_task`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

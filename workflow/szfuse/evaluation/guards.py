@@ -1,7 +1,5 @@
 """Inputs that would leak the label, which the cohort refuses."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

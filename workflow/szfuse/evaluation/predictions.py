@@ -1,7 +1,5 @@
 """The one table of predictions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

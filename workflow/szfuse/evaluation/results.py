@@ -1,7 +1,5 @@
 """What an analysis, the summary and the report are given."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -76,7 +74,7 @@ class Results:
     def logs(self) -> list[dict[str, Any]]:
         """For each fit: `model`, `scheme`, `repeat`, `fold`, and the model's `history` and `learned`."""
         files = [fit / "log.json" for fits in self.fits.values() for fit in fits]
-        return [entry for file in files for entry in read_json(file)]
+        return [*read_json(file) for file in files]
 
     @cached_property
     def provenance(self) -> dict[str, dict[str, Any]]:

@@ -1,7 +1,5 @@
 """Which samples each fit trains and tests on, and with which labels."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Running one analysis and storing its exhibits."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.jobs import ResultsJob

@@ -1,7 +1,5 @@
 """Where an EEG network's attention falls."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

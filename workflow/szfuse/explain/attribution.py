@@ -1,7 +1,5 @@
 """LRP and Grad-CAM of an `msrnn`, carried back to named features, and how stable they are."""
 
-from __future__ import annotations
-
 from copy import deepcopy
 from typing import NamedTuple
 

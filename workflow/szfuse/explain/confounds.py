@@ -1,7 +1,5 @@
 """What could give a label away without being the illness: a column for each candidate."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from szfuse.evaluation.estimates import MIN_PEOPLE

@@ -1,7 +1,5 @@
 """Controls: can the label be told from covariates, site, recording properties or missingness alone?"""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

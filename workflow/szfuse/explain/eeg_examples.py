@@ -1,7 +1,5 @@
 """What the time-frequency images look like in each class. Means, so that no person is shown."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

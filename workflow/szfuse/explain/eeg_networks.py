@@ -1,7 +1,5 @@
 """Saliency and attention of the EEG networks, as class means over people that they did not see."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any

@@ -4,8 +4,6 @@ All but `private` exhibits reach the shareable report, and their tables reach gi
 hold aggregates alone.
 """
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """One look for every figure, in colours that colour-blind readers can tell apart."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import matplotlib

@@ -1,7 +1,5 @@
 """Grad-CAM (Selvaraju et al., doi:10.1109/ICCV.2017.74): where an image speaks for a class."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

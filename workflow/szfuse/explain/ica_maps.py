@@ -1,7 +1,5 @@
 """The most important components, drawn on the user's own ICA maps."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from importlib.util import find_spec
@@ -10,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from nilearn import image, plotting
 
 from szfuse.errors import UserError
 from szfuse.evaluation.results import Results
@@ -70,8 +69,6 @@ def volumes_of(components: list[str], volumes: int) -> list[int]:
 def draw(path: Path, weights: pd.Series) -> Any:
     if not find_spec("nilearn"):
         raise UserError("drawing needs nilearn. Install it with `pip install 'szfuse[maps]'`.")
-    from nilearn import image, plotting
-
     try:
         maps = image.load_img(path)
         volumes = volumes_of(list(weights.index), maps.shape[3] if maps.ndim == 4 else 1)

@@ -3,8 +3,6 @@
 It uses the epsilon rule, and treats the attention weights as constants.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What an `msrnn` relies on, from each fold's model and the people that it did not see."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 import numpy as np

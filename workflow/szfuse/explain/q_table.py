@@ -1,7 +1,5 @@
 """The exploratory Q table: states are levels of forecast risk, and a step is one window."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Ways to show a number for each named feature: ranked bars, and the connectivity matrix."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

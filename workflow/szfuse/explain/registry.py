@@ -3,8 +3,6 @@
 Each is a job of its own, keyed on what it sees, so that editing one retrains nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 

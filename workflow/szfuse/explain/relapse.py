@@ -1,7 +1,5 @@
 """Alerts and days of warning, and each person's risk over time."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Saliency (the CNN-Transformer paper's Eq. 43) of an EEG network, as [plane, Hz, time]."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

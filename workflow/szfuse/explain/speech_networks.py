@@ -1,7 +1,5 @@
 """Grad-CAM beside the log-Mel image, for people whom each fold's network did not see."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """Pictures of a study's tables. They use everyone's label, so they describe and do not test."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA

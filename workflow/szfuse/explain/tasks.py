@@ -1,7 +1,5 @@
 """Each task alone and fused, the gains from fusion, and how long people took to read."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -4,8 +4,6 @@ Windows of one person resemble each other, so a split by window rewards recognis
 proof is that it scores almost as well once the labels have been shuffled between them.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Running the steps over recordings, skipping what is already stored."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import defaultdict

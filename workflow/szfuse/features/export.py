@@ -1,7 +1,5 @@
 """The wide tables of features that users open: a row for each usable recording."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """A small picture of a signal, kept for the quality page."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The kinds of recording, and the steps that turn one recording into one artefact."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from szfuse.config.base import Settings

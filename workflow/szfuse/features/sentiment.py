@@ -3,14 +3,13 @@
 No text leaves this module: not in its output, and not in a message.
 """
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import torch
 
 from szfuse.config.relapse import Journals
 from szfuse.errors import UserError
@@ -74,8 +73,6 @@ class Classifier:
         return np.round(np.bincount(owner, values * weights) / np.bincount(owner, weights), 4)
 
     def _piece_scores(self, pieces: Any, rows: np.ndarray) -> np.ndarray:
-        import torch
-
         batch = {name: torch.tensor([values[i] for i in rows]) for name, values in pieces.items()}
         with torch.inference_mode():
             return self.network(**batch).logits.softmax(-1).numpy() @ self.worth

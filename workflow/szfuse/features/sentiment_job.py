@@ -1,7 +1,5 @@
 """The job that scores a study's journals."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.jobs import SentimentJob

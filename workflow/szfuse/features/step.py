@@ -4,8 +4,6 @@ A step is a function `compute(source, settings) -> Product`. It sees neither lab
 recordings, so it cannot leak. It raises `Unusable` to have the recording excluded.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Guessing a study's files from a folder. Where it cannot tell, it says so and does not guess."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Checks on joins by id. Standard library only."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from szfuse.errors import UserError

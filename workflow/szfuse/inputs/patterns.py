@@ -1,7 +1,5 @@
 """Finding recordings by a pattern such as `speech/{id}_{task}.wav`. Standard library only."""
 
-from __future__ import annotations
-
 import datetime
 import os
 import re

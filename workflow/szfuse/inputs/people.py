@@ -1,7 +1,5 @@
 """The participants table: who is in the study, with which label, site and family."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,7 +35,7 @@ def read_people(study: Study, raw: Path, *, labelled: bool = True) -> People:
     text = [
         c for c in (label if labelled else None, study.site, settings.family, settings.exclude) if c
     ]
-    extra = [column for kind in study.recordings.values() for column in kind.person_columns()]
+    extra = [*kind.person_columns() for kind in study.recordings.values()]
     others = [
         c for c in dict.fromkeys([*study.covariates, *study.describe, *extra]) if c not in text
     ]

@@ -1,12 +1,10 @@
 """Samples: people, or people at a date, with their inputs and without their labels."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +13,6 @@ from szfuse.config.jobs import Shelf
 from szfuse.inputs.windows import Stack, Windows, mean_by
 from szfuse.store.products import read_features, read_notes
 from szfuse.store.seals import recording_seal
-
-Rows = TypeVar("Rows", np.ndarray, pd.DataFrame)
 
 
 @dataclass
@@ -154,7 +150,9 @@ class Samples:
         positions, recording = _ranges(stack.starts[which[links]], stack.counts[which[links]])
         return Windows(stack, positions, sample[recording], recording, len(self))
 
-    def cached(self, key: Any, compute: Callable[[Samples], Rows]) -> Rows:
+    def cached[Rows: (np.ndarray, pd.DataFrame)](
+        self, key: Any, compute: Callable[[Samples], Rows]
+    ) -> Rows:
         """These samples' rows of something that is computed once for the whole cohort.
 
         Each row must depend on its own sample alone, or test people would leak into training.

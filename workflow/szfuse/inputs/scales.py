@@ -1,7 +1,5 @@
 """Range checks of clinical scales, recognised by their columns' usual headings."""
 
-from __future__ import annotations
-
 import re
 from pathlib import PurePosixPath
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The largest files that are read. Larger ones are refused before they are hashed."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.errors import UserError

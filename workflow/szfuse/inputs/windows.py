@@ -1,7 +1,5 @@
 """The windows of many recordings, read as if they were one array."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache

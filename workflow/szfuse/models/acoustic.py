@@ -1,7 +1,5 @@
 """A cheap baseline for speech: ridge logistic regression on the acoustic features."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.config.table_models import LogisticSettings

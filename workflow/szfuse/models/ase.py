@@ -1,7 +1,5 @@
 """Age, sex and education as numbers, with gaps in education filled without the label."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,20 +1,16 @@
 """The contract of every model."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from szfuse.config.model import ModelSettings
 from szfuse.inputs.samples import Samples
 from szfuse.store.keys import seed_of
-
-S = TypeVar("S", bound=ModelSettings)
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class Context:
         return Context(seed_of(self.seed, tag), resume, f"{self.name} {tag}")
 
 
-class Model(ABC, Generic[S]):
+class Model[S: ModelSettings](ABC):
     """Learns everything, preprocessing too, from the samples that `fit` is given.
 
     `fit` and `predict` get only samples that have at least one of `inputs`.

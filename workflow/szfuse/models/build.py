@@ -1,7 +1,5 @@
 """From a recipe to an unfitted model."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from szfuse.config.jobs import Recipe

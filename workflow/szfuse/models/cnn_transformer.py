@@ -1,7 +1,5 @@
 """`cnn`, `transformer` and `cnn_transformer`."""
 
-from __future__ import annotations
-
 from torch import nn
 
 from szfuse.config.eeg_networks import CnnTransformerSettings

@@ -1,7 +1,5 @@
 """`densenet`."""
 
-from __future__ import annotations
-
 from torch import nn
 
 from szfuse.config.eeg_networks import DenseNetSettings

@@ -1,9 +1,7 @@
 """What the EEG networks share as models: they read some steps' windows, and nothing else."""
 
-from __future__ import annotations
-
 import math
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +11,11 @@ from szfuse.models.base import Context
 from szfuse.models.network import NetworkModel
 from szfuse.training.examples import Examples
 
-S = TypeVar("S", bound=EegNetworkSettings)
-
 CALIBRATION_VALUES = 2**23
 """About how many input values the scales are learned from."""
 
 
-class EegNetworkModel(NetworkModel[S]):
+class EegNetworkModel[S: EegNetworkSettings](NetworkModel[S]):
     network: Any
 
     @property

@@ -1,9 +1,9 @@
 """scikit-learn estimators in model folders: skops files, with a fixed list of trusted types."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
+
+lazy import skops.io
 
 from szfuse.errors import UserError
 
@@ -15,14 +15,10 @@ TRUSTED: tuple[str, ...] = (
 
 
 def save_estimator(estimator: Any, path: Path) -> None:
-    import skops.io
-
     skops.io.dump(estimator, path)
 
 
 def load_estimator(path: Path) -> Any:
-    import skops.io
-
     if unknown := sorted(set(skops.io.get_untrusted_types(file=path)) - set(TRUSTED)):
         raise UserError(
             f"{path} holds types that szfuse never saves ({', '.join(unknown)}), so it is not loaded. "

@@ -1,7 +1,5 @@
 """The model folder: `model.json`, what the model learned under `state/`, and a seal."""
 
-from __future__ import annotations
-
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -39,7 +37,7 @@ def read_card(folder: Path) -> dict[str, Any]:
     try:
         card = read_json(folder / "model.json")
         version = card["format"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise UserError(
             f"{folder} is no model folder: it has no readable model.json. {COPY_AGAIN}"
         ) from None

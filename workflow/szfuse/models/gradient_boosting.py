@@ -1,7 +1,5 @@
 """Gradient-boosted trees."""
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 

@@ -1,7 +1,5 @@
 """Nearest neighbours. Samples that tie with the last neighbour vote too."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.spatial.distance import cdist
 

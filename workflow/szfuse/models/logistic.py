@@ -1,7 +1,5 @@
 """Ridge logistic regression."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.config.table_models import LogisticSettings

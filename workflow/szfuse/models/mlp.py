@@ -1,7 +1,5 @@
 """A small fully connected network."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The MRI paper's model: selected features, laid out as an image, through the multiscale network."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

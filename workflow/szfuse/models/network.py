@@ -1,10 +1,8 @@
 """What turns a torch network into a model: the inner split, training, scoring and its files."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from safetensors.torch import load_file, save_file
@@ -20,10 +18,8 @@ from szfuse.training.hardware import best_device
 from szfuse.training.predict import probabilities
 from szfuse.training.trainer import random_stream, train
 
-S = TypeVar("S", bound=NetworkSettings)
 
-
-class NetworkModel(Model[S]):
+class NetworkModel[S: NetworkSettings](Model[S]):
     """A subclass supplies `describe`, `build` and `examples`, and perhaps `initialise`."""
 
     spec: dict[str, Any]

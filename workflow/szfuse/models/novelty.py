@@ -1,7 +1,5 @@
 """Whether a new person's inputs are unlike those that a model was trained on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A random forest."""
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 

@@ -1,7 +1,5 @@
 """Every kind of model: its class under `szfuse.models`, and its settings under `szfuse.config`."""
 
-from __future__ import annotations
-
 from szfuse.config.jobs import Recipe
 from szfuse.config.lookup import lookup
 from szfuse.config.model import ModelSettings

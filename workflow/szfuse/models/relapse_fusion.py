@@ -1,7 +1,5 @@
 """`relapse_fusion`: one network for everyone, or one for each site."""
 
-from __future__ import annotations
-
 import json
 import math
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A visit's tables and EEG, sorted into the branches of the relapse network."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -34,7 +32,7 @@ def branch_columns(features: list[Feature], settings: RelapseFusionSettings) -> 
         for feature in features
         if feature.input == "visits" and feature.level is None
     }
-    elsewhere = {number for numbers in lagged.values() for number in numbers}
+    elsewhere = {*numbers for numbers in lagged.values()}
     elsewhere.add(place.get(Feature("journals", "sentiment"), -1))  # the network weighs the weeks
     columns: dict[str, list] = {}
     for feature, number in place.items():

@@ -1,7 +1,5 @@
 """Where the relapse network's EEG encoder starts from (Eq. 34): never from a test person."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The four ResNet18 models of the speech paper."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Filter-bank covariances in the tangent space at their mean, then ridge logistic regression."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A table of fixed rules. The training people say only how likely the outcome is at each level."""
 
-from __future__ import annotations
-
 import operator
 from pathlib import Path
 

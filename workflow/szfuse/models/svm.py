@@ -1,7 +1,5 @@
 """A support vector machine, with Platt scaling on people that it did not see."""
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.svm import SVC
 

@@ -1,7 +1,5 @@
 """From named inputs to a matrix: text to indicators, imputation, scaling and ANOVA selection."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -73,7 +71,7 @@ class TableFeatures:
 
     def fit(self, samples: Samples, labels: np.ndarray | None = None) -> np.ndarray:
         """Learn, and give these samples' matrix. Labels are needed only to select."""
-        self.features = [item for name in self.inputs for item in _candidates(samples, name)]
+        self.features = [*_candidates(samples, name) for name in self.inputs]
         if self.columns:
             wanted = samples.inputs.remember(
                 ("matching", self.columns, *self.inputs), self._matching_columns

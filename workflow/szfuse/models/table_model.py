@@ -1,11 +1,9 @@
 """What the classical models share: features prepared in the fold, tuning, and saving."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,11 +15,10 @@ from szfuse.models.table_features import TableFeatures
 from szfuse.stats.splits import inner_folds
 from szfuse.store.text import read_json, write_json
 
-S = TypeVar("S", bound=TableSettings)
 INNER_FOLDS = 5
 
 
-class TableModel(Model[S]):
+class TableModel[S: TableSettings](Model[S]):
     """A subclass learns from a matrix, and keeps what it learned in `state` and `estimator`.
 
     The threshold is the training prevalence, where calibrated probabilities balance the classes.

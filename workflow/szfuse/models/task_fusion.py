@@ -1,7 +1,5 @@
 """Any model, made to score each task alone and fuse the scores (the speech paper's Eq. 2)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`vit_spectrogram`, `vit_scalogram`, `vit_concat` and `fusion_vit`."""
 
-from __future__ import annotations
-
 from torch import nn
 
 from szfuse.config.eeg_networks import VitSettings

@@ -1,18 +1,12 @@
 """The CNN-Transformer. Without its convolution or its Transformer layers, it is the paper's baselines."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor, nn
 
 from szfuse.networks.fronts import make_front
 from szfuse.networks.output import Output
 from szfuse.networks.scaling import WindowScale
-
-if TYPE_CHECKING:
-    from szfuse.config.eeg_networks import EncoderSizes
+lazy from szfuse.config.eeg_networks import EncoderSizes
 
 
 class CnnTransformerEncoder(nn.Module):

@@ -1,17 +1,11 @@
 """A DenseNet over time, the CNN-Transformer paper's baseline."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor, nn
 
 from szfuse.networks.fronts import Front
 from szfuse.networks.output import Output
-
-if TYPE_CHECKING:
-    from szfuse.config.eeg_networks import DenseNetSizes
+lazy from szfuse.config.eeg_networks import DenseNetSizes
 
 
 def _convolution(inputs: int, outputs: int, kernel: int) -> nn.Sequential:

@@ -1,17 +1,12 @@
 """The first layers of a network on raw EEG: [row, channel, time] in, [row, token, feature] out."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
 from szfuse.networks.scaling import Standardise, WindowScale
-
-if TYPE_CHECKING:
-    from szfuse.config.eeg_networks import FrontSizes
+lazy from szfuse.config.eeg_networks import FrontSizes
 
 FAINT = 1e-3
 """Whitening fades out directions under this share of the mean variance, such as the reference's."""

@@ -1,7 +1,5 @@
 """The MRI paper's multiscale network. Despite its name, it has no recurrent layer."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What a network returns."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from torch import Tensor

@@ -1,19 +1,15 @@
 """From an image [row, plane, Hz, time] to a ViT's tokens [row, patch, width], low frequencies first."""
 
-from __future__ import annotations
-
 import math
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from szfuse.networks.scaling import Standardise
-
-if TYPE_CHECKING:
-    from szfuse.config.eeg_networks import VitSizes
+lazy from szfuse.config.eeg_networks import VitSizes
 
 COLOURS = 3
 

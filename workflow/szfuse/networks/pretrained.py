@@ -1,11 +1,10 @@
 """timm's networks, with their published weights or none."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 from torch import nn
+lazy import timm
 
 from szfuse.errors import UserError
 
@@ -15,8 +14,6 @@ def timm_network(name: str, pretrained: bool, file: str | None = None, **options
 
     Pass `pretrained=False` to build the shape alone, as when a saved model is about to be loaded.
     """
-    import timm
-
     if not timm.is_model(name):
         raise UserError(f"timm has no network '{name}'. Name one such as 'resnet18.a1_in1k'.")
     if not pretrained:

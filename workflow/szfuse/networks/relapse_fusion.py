@@ -1,17 +1,11 @@
 """The relapse forecaster. Equation numbers are the CNN-Transformer paper's."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor, nn
 
 from szfuse.networks.cnn_transformer import CnnTransformerEncoder
 from szfuse.networks.output import Output
-
-if TYPE_CHECKING:
-    from szfuse.config.relapse_models import RelapseFusionSettings
+lazy from szfuse.config.relapse_models import RelapseFusionSettings
 
 LINEAR_GAIN = 4.0
 """A linear path's few weights must travel further than a deep branch's, at one learning rate."""

@@ -1,7 +1,5 @@
 """The speech paper's network: ResNet18's convolutions, and one layer over them and side inputs."""
 
-from __future__ import annotations
-
 import math
 
 import torch

@@ -1,7 +1,5 @@
 """Layers that bring inputs to a common scale."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

@@ -1,9 +1,7 @@
 """The ViT on one time-frequency image, or on two fused by concatenation or cross-attention."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from timm.models.vision_transformer import Block, VisionTransformer
@@ -12,9 +10,7 @@ from torch import Tensor, nn
 from szfuse.errors import UserError
 from szfuse.networks.output import Output
 from szfuse.networks.patches import Patches, PretrainedPatches
-
-if TYPE_CHECKING:
-    from szfuse.config.eeg_networks import VitSizes
+lazy from szfuse.config.eeg_networks import VitSizes
 
 
 class PostNormBlock(Block):

@@ -1,7 +1,5 @@
 """Batches of the recordings that lack an artefact. A process for each would cost more than the work."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from szfuse.config.jobs import BatchJob, Recording

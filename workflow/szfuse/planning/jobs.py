@@ -1,7 +1,5 @@
 """A job of the plan, and how its key is made."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What is left to do for a study, and why."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

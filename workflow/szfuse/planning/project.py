@@ -1,7 +1,5 @@
 """Planning a whole run, in the project that is the current folder."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

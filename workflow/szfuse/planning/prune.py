@@ -1,7 +1,5 @@
 """Deleting the artefacts that today's plan no longer names."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.planning.jobs import STATE

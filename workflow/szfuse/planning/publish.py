@@ -1,7 +1,5 @@
 """The last step: copy keyed results to their fixed names, where they differ."""
 
-from __future__ import annotations
-
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -29,7 +27,7 @@ def differences(job: PublishJob, memo: Memo) -> tuple[dict[Path, Path], list[Pat
         names = [n for n in read_json(Path(source, SEAL))["files"] if not n.startswith(UNPUBLISHED)]
         names += [SEAL] if place.startswith("models/") else []
         wanted |= {results / place / name: Path(source, name) for name in names}
-    present = (path for pattern in PUBLISHED for path in results.glob(pattern))
+    present = (*results.glob(pattern) for pattern in PUBLISHED)
     outdated = [
         p for p in present if p.is_file() and p not in wanted and not p.name.startswith(".")
     ]

@@ -1,7 +1,5 @@
 """From a study's `models` to recipes, and to the fits that each needs."""
 
-from __future__ import annotations
-
 from itertools import product
 from typing import NamedTuple
 

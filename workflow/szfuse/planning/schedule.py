@@ -3,8 +3,6 @@
 A cluster job parses the Snakefile again. It reads this schedule, and neither locks nor plans.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 import shutil
@@ -17,6 +15,8 @@ from szfuse.planning.jobs import PLAN, Job
 from szfuse.planning.start_up import collect_rarely
 from szfuse.store.atomic import remove
 from szfuse.store.text import read_json, write_json
+lazy from szfuse.planning.pending import pending
+lazy from szfuse.planning.project import plan_project
 
 SCHEDULE = PLAN / "schedule.json"
 NEARLY_FULL = 2**20
@@ -81,13 +81,10 @@ def failures() -> list[str]:
 
 
 def _plan_or_exit(studies: list[str], cores: int) -> None:
-    from szfuse.planning.pending import pending
-    from szfuse.planning.project import plan_project
-
     collect_rarely()
     try:
         plans = plan_project(studies)
-        write_schedule([job for plan in plans for job in pending(plan, cores).jobs])
+        write_schedule([*pending(plan, cores).jobs for plan in plans])
         for plan in plans:
             plan.memo.save()
     except (UserError, OSError) as error:

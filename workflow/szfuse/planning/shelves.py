@@ -1,7 +1,5 @@
 """Keys and places for the per-recording steps."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

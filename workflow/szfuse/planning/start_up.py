@@ -1,7 +1,5 @@
 """A shorter start and end for a process that imports large libraries."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 

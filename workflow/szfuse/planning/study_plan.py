@@ -1,7 +1,5 @@
 """All the jobs of one study, from its settings and its survey."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -3,8 +3,6 @@
 Answers are memoised, so a numerical library loads only when a file is new.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial

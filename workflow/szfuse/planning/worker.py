@@ -1,7 +1,5 @@
 """What every script does around its job: read the order, seal the result, explain a failure."""
 
-from __future__ import annotations
-
 import errno
 import logging
 import os

@@ -1,7 +1,5 @@
 """Users' values as public categories. Rare or long ones could identify someone, so they are pooled."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import numpy as np

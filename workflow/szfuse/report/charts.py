@@ -1,7 +1,5 @@
 """The report's own figures, drawn from the summary's tables."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator, Mapping
 from math import ceil

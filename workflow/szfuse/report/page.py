@@ -1,7 +1,5 @@
 """`report.html`, which names no person, and `figures/` for publication."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The job that writes both pages, and the analyses' public tables."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.jobs import ResultsJob

@@ -1,7 +1,5 @@
 """`quality.html`: every recording and every exclusion. It names people, so it stays private."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

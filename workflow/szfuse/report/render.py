@@ -1,7 +1,5 @@
 """From exhibits to a self-contained page. Users' text is always escaped."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A study's predictions, arranged for the tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,7 +19,7 @@ class Scores:
         rank = {model: number for number, model in enumerate(results.recipes)}
         runs = split_runs(results.predictions)
         self.runs = dict(sorted(runs.items(), key=lambda item: rank.get(item[0].model, len(rank))))
-        tasks = {task for recipe in results.recipes.values() for task in recipe.tasks}
+        tasks = {*recipe.tasks for recipe in results.recipes.values()}
         unscored = tasks - {source.task for source in runs}
         self.rare = unscored | {
             source.task

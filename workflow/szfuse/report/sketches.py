@@ -1,7 +1,5 @@
 """A recording's preview as tiny SVG paths. A thousand recordings take about a second."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`metrics.json`, `tables/` and `plots/`: the aggregates that go to git."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 

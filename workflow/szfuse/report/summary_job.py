@@ -1,7 +1,5 @@
 """The job that writes the predictions and every metric."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.jobs import ResultsJob

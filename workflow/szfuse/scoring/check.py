@@ -1,7 +1,5 @@
 """Every problem with a study's inputs at once, and then its cohort."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Scores for new people, or the reason why there is none."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from tempfile import TemporaryDirectory
 

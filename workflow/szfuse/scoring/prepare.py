@@ -1,7 +1,5 @@
 """The road from raw files to a cohort, in this process: for new people, and for checks."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from szfuse.config.base import Settings
@@ -13,6 +11,7 @@ from szfuse.planning.shelves import Shelves
 from szfuse.planning.study_plan import cohort_spec
 from szfuse.planning.survey import Survey
 from szfuse.store.memo import Memo
+lazy from szfuse.features.sentiment_job import write_sentiment
 
 
 def prepare(found: Survey, steps: dict[str, Settings], work: Path, memo: Memo) -> Cohort:
@@ -26,8 +25,6 @@ def prepare(found: Survey, steps: dict[str, Settings], work: Path, memo: Memo) -
     )
     sentiment = None
     if found.study.journals and found.study.journals.scored_by_model:
-        from szfuse.features.sentiment_job import write_sentiment
-
         write_sentiment(
             SentimentJob(raw=raw, study=found.study, memory=str(work / "memory.parquet")), work
         )

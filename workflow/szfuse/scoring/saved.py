@@ -1,7 +1,5 @@
 """A model folder, ready to score people that it has not seen."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pandas as pd

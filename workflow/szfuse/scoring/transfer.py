@@ -1,7 +1,5 @@
 """External validation: one study's final model scores another study's cohort."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from tempfile import TemporaryDirectory
 

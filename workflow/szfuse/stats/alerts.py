@@ -1,7 +1,5 @@
 """What a clinic would see if it acted on a set share of its forecasts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.stats.metrics import from_confusion

@@ -1,7 +1,5 @@
 """Whether some columns go with the label, when one person may have many samples."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import chdtrc
 

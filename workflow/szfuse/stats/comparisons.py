@@ -1,7 +1,5 @@
 """Two-sided p-values for models against each other and for classes against each other."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats

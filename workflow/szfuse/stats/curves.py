@@ -1,7 +1,5 @@
 """Curves on fixed grids, so that repeats can be averaged and no point is one person."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.stats.metrics import ratio

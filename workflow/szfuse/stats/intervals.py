@@ -1,7 +1,5 @@
 """95% intervals: a bootstrap of people, and score intervals for where it is too sure of itself."""
 
-from __future__ import annotations
-
 from statistics import NormalDist
 
 import numpy as np

@@ -3,8 +3,6 @@
 The decomposition needs no labels. Every penalty, and every permutation, then costs a few products.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 PENALTIES = np.array([10, 3, 1, 0.3, 0.1, 0.03])

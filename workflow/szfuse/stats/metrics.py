@@ -1,7 +1,5 @@
 """How well probabilities match labels. Label 1 is the positive class; what is undefined is NaN."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """The weighted mean of several probabilities, some of which may be missing, and its best weights."""
 
-from __future__ import annotations
-
 import numpy as np
 
 # Each column starts with the credit of half a person. So few people give nearly equal weights,

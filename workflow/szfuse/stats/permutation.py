@@ -1,7 +1,5 @@
 """The p-value of a permutation test."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """Offline tabular Q-learning (CNN-Transformer paper, Eq. 20)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 TERMINAL = -1

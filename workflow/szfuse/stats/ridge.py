@@ -4,8 +4,6 @@ It gives scikit-learn's coefficients without its start-up and per-call costs, wh
 the thousands of small refits of a permutation test.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 MAX_STEPS = 100

@@ -1,7 +1,5 @@
 """The one splitter. It deals out groups (people or families), never windows or visits."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Writes that either finish or leave the old state. Standard library only."""
 
-from __future__ import annotations
-
 import shutil
 import uuid
 from collections.abc import Iterator

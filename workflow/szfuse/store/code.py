@@ -1,7 +1,5 @@
 """The code and the libraries that a step depends on, found from its imports."""
 
-from __future__ import annotations
-
 import ast
 import sys
 from functools import cache

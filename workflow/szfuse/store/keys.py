@@ -1,7 +1,5 @@
 """Hashes of values and of files."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from pathlib import Path

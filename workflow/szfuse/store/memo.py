@@ -1,7 +1,5 @@
 """Answers that the planner keeps between runs. Deleting them costs only time."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,7 +48,7 @@ class Memo:
         try:
             files = self.of_file("seal", seal, lambda path: read_json(path)["files"])
             return all(self.hash(f"{folder}/{name}") == known for name, known in files.items())
-        except (FileNotFoundError, ValueError, KeyError):
+        except FileNotFoundError, ValueError, KeyError:
             return False
 
     def save(self) -> None:

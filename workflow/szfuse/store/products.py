@@ -1,7 +1,5 @@
 """What a step made of one recording: an `.npy` array or parquet features, and notes in the seal."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

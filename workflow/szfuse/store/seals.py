@@ -1,7 +1,5 @@
 """An artefact is whole when its seal, written last, lists its files with their true hashes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager

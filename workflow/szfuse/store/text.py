@@ -1,15 +1,12 @@
 """JSON and CSV files, written atomically."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from szfuse.store.atomic import atomic
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

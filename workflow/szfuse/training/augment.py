@@ -1,19 +1,14 @@
 """Random changes to a whole batch of signals [row, channel, time] or images [row, plane, Hz, time]."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from szfuse.training.examples import Batch
-
-if TYPE_CHECKING:
-    from szfuse.config.training import Training
+lazy from szfuse.config.training import Training
 
 
 def augment(batch: Batch, names: Sequence[str], settings: Training) -> Batch:

@@ -1,7 +1,5 @@
 """All that training needs in order to go on after a crash, in one safetensors file."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Sequence

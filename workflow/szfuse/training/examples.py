@@ -1,7 +1,5 @@
 """What a network learns from: rows that stay on disk until a batch asks for them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol

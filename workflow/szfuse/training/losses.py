@@ -1,18 +1,13 @@
 """The loss: cross-entropy or focal, and the CNN-Transformer paper's optional terms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from szfuse.networks.output import Output
-
-if TYPE_CHECKING:
-    from szfuse.config.training import Training
+lazy from szfuse.config.training import Training
 
 AMBIGUOUS = 0.1
 """Eq. 42 masks a window whose probability is within this of one half."""

@@ -1,15 +1,11 @@
 """The update rule and its learning rate."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from torch import Tensor, nn, optim
 
-if TYPE_CHECKING:
-    from szfuse.config.training import Training
+lazy from szfuse.config.training import Training
 
 
 def matrices(network: nn.Module) -> list[Tensor]:

@@ -1,7 +1,5 @@
 """A network's probabilities, and the metrics that the training log shows for them."""
 
-from __future__ import annotations
-
 import numpy as np
 import torch
 from torch import nn

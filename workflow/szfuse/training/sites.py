@@ -1,18 +1,13 @@
 """Who trains on which rows, and how much each row counts. Pooled training is a single site."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from szfuse.training.examples import Examples, Targets
 from szfuse.training.smote import Blends, smote
-
-if TYPE_CHECKING:
-    from szfuse.config.training import Training
+lazy from szfuse.config.training import Training
 
 
 @dataclass(frozen=True)

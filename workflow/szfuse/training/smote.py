@@ -4,13 +4,14 @@ A synthetic row is a blend of two real ones. Run on an identity matrix, imbalanc
 returns the blends' weights, so the rows themselves are made only when a batch needs them.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+lazy from imblearn.over_sampling import SMOTE
+lazy from scipy import sparse
+lazy from sklearn.neighbors import NearestNeighbors
 
 from szfuse.training.examples import Batch, Examples
 
@@ -50,11 +51,10 @@ def smote(examples: Examples, rows: np.ndarray, labels: np.ndarray, seed: int) -
     counts = np.bincount(labels, minlength=2)
     if counts.min() < 2 or counts[0] == counts[1]:
         return Blends.real(rows)
-    from imblearn.over_sampling import SMOTE
-    from scipy import sparse
-
     rare = labels == counts.argmin()
-    neighbours = _Neighbours(_sketch(examples.take(rows[rare])), min(NEIGHBOURS + 1, counts.min()))
+    neighbours = _Neighbours(
+        _sketch(examples.take(rows[rare])), min(NEIGHBOURS + 1, int(counts.min()))
+    )
     identity = sparse.identity(len(rows), format="csr")
     sampler = SMOTE(k_neighbors=neighbours, random_state=seed % 2**32)
     weights = sparse.csr_matrix(sampler.fit_resample(identity, labels)[0])
@@ -82,10 +82,8 @@ class _Neighbours:
     """Tells SMOTE the neighbours of the rare class's rows, found from their sketches."""
 
     def __init__(self, sketch: np.ndarray, count: int) -> None:
-        from sklearn.neighbors import NearestNeighbors
-
         self.sketch = sketch
-        self.search = NearestNeighbors(n_neighbors=int(count)).fit(sketch)
+        self.search = NearestNeighbors(n_neighbors=count).fit(sketch)
 
     def __sklearn_clone__(self) -> _Neighbours:
         return self

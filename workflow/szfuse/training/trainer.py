@@ -1,14 +1,11 @@
 """The one trainer."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -24,9 +21,7 @@ from szfuse.training.losses import loss
 from szfuse.training.optimiser import learning_rate, make_optimiser, matrices
 from szfuse.training.predict import metrics, moved, probabilities
 from szfuse.training.sites import Site, make_sites
-
-if TYPE_CHECKING:
-    from szfuse.config.training import Training
+lazy from szfuse.config.training import Training
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,12 @@
 """Removing blinks, heartbeats and muscle activity by FastICA."""
 
-from __future__ import annotations
-
 import warnings
 from collections import Counter
 
 import numpy as np
 from scipy import ndimage, signal
+lazy from sklearn.decomposition import FastICA
+lazy from sklearn.exceptions import ConvergenceWarning
 
 from szfuse.config.eeg import Cleaning, EegLayout
 from szfuse.features.eeg.filters import band_pass
@@ -100,9 +100,6 @@ def _blinks_alone(source: np.ndarray, slow: np.ndarray, rate: float) -> np.ndarr
 
 def _decompose(data: np.ndarray, rate: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The unmixing and mixing matrices, with no more components than the data's rank."""
-    from sklearn.decomposition import FastICA
-    from sklearn.exceptions import ConvergenceWarning
-
     # Slow drifts would take components for themselves.
     some = np.array([thinned(band_pass(trace, rate, (1.0, 0.45 * rate), 2)) for trace in data])
     variances, axes = np.linalg.eigh(np.cov(some))

@@ -1,8 +1,7 @@
 """Finding bad channels, and rebuilding them from the good ones."""
 
-from __future__ import annotations
-
 import numpy as np
+lazy import mne
 
 from szfuse.config.base import suggest
 from szfuse.config.eeg import System
@@ -47,8 +46,6 @@ def rebuild(
 def _spline_weights(
     names: list[str], bad: list[int], system: System, montage: str
 ) -> np.ndarray | None:
-    import mne
-
     if montage not in (known := mne.channels.get_builtin_montages()):
         raise UserError(f"`eeg.cleaning.montage` '{montage}' is unknown. {suggest(montage, known)}")
     positions = mne.channels.make_standard_montage(montage)

@@ -1,7 +1,5 @@
 """Covariances between channels in each band, over a whole recording: [1, band, channel, channel]."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.config.eeg import Covariances, EegLayout

@@ -1,7 +1,5 @@
 """Cutting clean signal into windows, and choosing which to keep."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

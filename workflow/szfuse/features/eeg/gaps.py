@@ -1,7 +1,5 @@
 """Finding what is no signal: missing, frozen, padded and repeated samples."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the spectrogram and the scalogram share: planes, decibels and resizing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

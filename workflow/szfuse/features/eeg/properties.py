@@ -1,7 +1,5 @@
 """What the raw samples say about the recorder and the session."""
 
-from __future__ import annotations
-
 import hashlib
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Small measures that the cleaning steps share."""
 
-from __future__ import annotations
-
 import numpy as np
 
 ENOUGH_SAMPLES = 50_000

@@ -1,7 +1,5 @@
 """Scaling each window by itself."""
 
-from __future__ import annotations
-
 import numpy as np
 
 

@@ -1,7 +1,5 @@
 """Morlet wavelet power of each window, in dB: [window, plane, row, column]."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import fft
 

@@ -1,7 +1,5 @@
 """Spectra of windows, and bands within the pass band."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

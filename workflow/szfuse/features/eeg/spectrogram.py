@@ -1,7 +1,5 @@
 """Short-time Fourier power of each window, in dB: [window, plane, row, column]."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.config.eeg import EegLayout, Spectrogram

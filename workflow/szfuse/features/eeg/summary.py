@@ -1,7 +1,5 @@
 """Named features of a recording's clean windows: moments, band power and the log spectrum."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

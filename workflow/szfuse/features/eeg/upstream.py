@@ -1,7 +1,5 @@
 """What the later steps of EEG start from."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.features.step import Source

@@ -4,8 +4,6 @@ The matrices give only the instants that an image needs. A fast wavelet reads on
 near those instants, and a slow one only the few Fourier coefficients that it passes.
 """
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The first step of EEG: from a raw file to clean windows, [window, channel, time] in microvolts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.config.eeg import Cleaning, EegLayout

@@ -1,7 +1,5 @@
 """The step that turns a recording into log-Mel images of overlapping windows."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

@@ -1,13 +1,12 @@
 """Short-time power spectra and their Mel bands, equal to librosa's but in float32 and in blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
+lazy import librosa
 
 from szfuse.config.speech import SpeechLayout
 from szfuse.errors import UserError
@@ -59,8 +58,6 @@ class Filters:
     """librosa's Mel filters up to the ceiling. Most of that matrix is 0, so it is kept in strips."""
 
     def __init__(self, layout: SpeechLayout, size: int, bands: int) -> None:
-        import librosa
-
         edges = librosa.mel_frequencies(bands + 2, fmax=layout.ceiling_hz)
         if edges[2] - edges[0] <= layout.rate / size:
             raise UserError(

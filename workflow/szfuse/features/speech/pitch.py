@@ -1,7 +1,5 @@
 """Pitch and loudness through time, by the normalised autocorrelation of the voice's low band."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

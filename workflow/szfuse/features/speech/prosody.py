@@ -1,7 +1,5 @@
 """Pauses, speaking rate and intonation, from a pitch track."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 

@@ -1,7 +1,5 @@
 """The first step for speech: a recording's acoustic features, and the notes on its quality."""
 
-from __future__ import annotations
-
 import hashlib
 
 import numpy as np

@@ -1,7 +1,5 @@
 """MFCCs and spectral shape, over the frames that hold speech. None depends on the gain."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

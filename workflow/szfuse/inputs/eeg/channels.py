@@ -1,7 +1,5 @@
 """From the labels that recorders write to one name, kind and order for each channel."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

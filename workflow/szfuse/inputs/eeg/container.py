@@ -1,11 +1,8 @@
 """What the reader asks of every file format."""
 
-from __future__ import annotations
+from typing import NamedTuple, Protocol
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
-
-if TYPE_CHECKING:
-    import numpy as np
+lazy import numpy as np
 
 MAX_TRACKS = 1024
 BLOCK_SAMPLES = 2**23

@@ -4,20 +4,17 @@ MNE decodes the samples, under a header that holds nothing but the scaling. It t
 the names, dates, units, labels and annotations that it would misread, refuse or pass on.
 """
 
-from __future__ import annotations
-
 import io
 import math
 import re
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import mne
+lazy import numpy as np
 
 from szfuse.errors import Unusable
 from szfuse.inputs.eeg.container import MAX_TRACKS, Track
-
-if TYPE_CHECKING:
-    import numpy as np
 
 BDF_MAGIC = b"\xffBIOSEMI"
 LIMITS = ("physical_min", "physical_max", "digital_min", "digital_max")
@@ -84,8 +81,6 @@ class EdfFile:
         return ["The last record is incomplete and was left out."] if spare else []
 
     def _records(self) -> np.ndarray:
-        import numpy as np
-
         shape = (self.records, self.offsets[-1])
         return np.memmap(self.path, np.uint8, "r", self.header_bytes, shape)
 
@@ -110,9 +105,6 @@ class EdfFile:
         ]
 
     def read(self, tracks: list[int], start: int, stop: int) -> np.ndarray:
-        import mne
-        import numpy as np
-
         each = self.samples[tracks[0]]
         first = start // each
         records = self._records()[first : math.ceil(stop / each)]

@@ -1,7 +1,5 @@
 """The files that belong to a recording, beside the one that the pattern finds."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from itertools import count, takewhile

@@ -1,7 +1,5 @@
 """What an EEG file offers, learned without reading its samples."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The one rate, band and list of channels that a study's recordings are brought to."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -63,7 +61,7 @@ def _without_few(
 
 
 def _shared(headers: Headers, settings: Eeg, system: System) -> tuple[Headers, set[str]]:
-    counts = Counter(name for header in headers for name in header["channels"])
+    counts = Counter([*header["channels"] for header in headers])
     usual = {name for name, count in counts.items() if count >= len(headers) - _few(headers)}
     enough = min(ENOUGH_CHANNELS, ENOUGH_SHARE * len(usual))
     headers = _without_few(headers, lambda h: len(usual.intersection(h["channels"])) < enough)

@@ -1,18 +1,15 @@
 """BrainVision, EEGLAB and FIF, through MNE."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import mne
+lazy import numpy as np
 
 from szfuse.errors import Unusable
 from szfuse.inputs.eeg.container import MAX_TRACKS, Track
 from szfuse.inputs.eeg.files import side_files
-
-if TYPE_CHECKING:
-    import numpy as np
 
 FORMATS = {".vhdr": "BrainVision", ".set": "EEGLAB", ".fif": "FIF", ".fif.gz": "FIF"}
 BREAKS = ("bad", "edge", "boundary", "new segment")
@@ -21,8 +18,6 @@ BREAKS = ("bad", "edge", "boundary", "new segment")
 
 class MneFile:
     def __init__(self, path: Path, format_name: str) -> None:
-        import mne
-
         self.format_name = format_name
         sides = side_files(path)
         with self._reading():
@@ -60,7 +55,7 @@ class MneFile:
                 f"a file that this {self.format_name} header names is missing. "
                 "Put it beside the header, under the name that the header gives"
             ) from None
-        except (MemoryError, PermissionError):
+        except MemoryError, PermissionError:
             raise
         except Exception:
             hint = " (in a MATLAB format before 7.3)" if self.format_name == "EEGLAB" else ""

@@ -1,7 +1,5 @@
 """The samples of one recording, in microvolts, with its channels in the study's order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Changing the sampling rate."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from functools import lru_cache
 

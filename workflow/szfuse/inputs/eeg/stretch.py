@@ -1,7 +1,5 @@
 """The stretch of a recording that is read, and the limit on its size."""
 
-from __future__ import annotations
-
 from szfuse.config.eeg import Cleaning
 
 MAX_SAMPLES = 400_000_000

@@ -1,7 +1,5 @@
 """How high a recording really reaches. A telephone call stays narrow when saved at 44.1 kHz."""
 
-from __future__ import annotations
-
 import numpy as np
 import soundfile
 from numpy.lib.stride_tricks import sliding_window_view

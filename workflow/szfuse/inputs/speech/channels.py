@@ -1,7 +1,5 @@
 """How the channels of a recording become one voice."""
 
-from __future__ import annotations
-
 import numpy as np
 import soundfile
 

@@ -1,7 +1,5 @@
 """What must be known of a recording before the study's layout is settled."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path

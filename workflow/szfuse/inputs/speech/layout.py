@@ -1,7 +1,5 @@
 """One rate and one ceiling for a study, so that an empty band cannot give away the recorder."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An audio file as one channel at the study's rate."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Opening an audio file, with the true cause when that fails."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """From a file to a grid of text cells under their headings, whatever its format."""
 
-from __future__ import annotations
-
 import csv
 import re
 import warnings
@@ -15,6 +13,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
+lazy from openpyxl import load_workbook
 
 from szfuse.config.base import suggest
 from szfuse.config.tables import TableFile
@@ -138,11 +138,11 @@ def _find_header(readings: dict[str, list[list[str]]], id_heading: str | None) -
     found = [(key, place) for key, place in places.items() if place is not None]
     if found:
         return max(found, key=lambda pair: len(readings[pair[0]][pair[1]]))
-    tops = [row for rows in readings.values() for row in rows[:5]]
+    tops = [*rows[:5] for rows in readings.values()]
     if not any(tidy(cell) for row in tops for cell in row):
         raise UserError("it is empty. Save the table again.")
     # Only a top row of short cells is quoted: any other may hold a person's own words.
-    firsts = [row for rows in readings.values() for row in rows[:1]]
+    firsts = [*rows[:1] for rows in readings.values()]
     likeliest = max(firsts, key=lambda row: sum(map(bool, row)))
     headings = [tidy(cell) for cell in likeliest if 0 < len(cell) <= 30]
     raise UserError(
@@ -194,8 +194,6 @@ def _check_size(rows: int, columns: int) -> None:
 
 
 def _from_workbook(path: Path, sheet: str | None, id_heading: str | None) -> Grid:
-    from openpyxl import load_workbook
-
     try:
         with (
             warnings.catch_warnings(action="ignore"),
@@ -214,7 +212,7 @@ def _from_workbook(path: Path, sheet: str | None, id_heading: str | None) -> Gri
                 raise UserError(f"several sheets could be meant. Set 'sheet' to one of {holders}.")
             name, start = _find_header(tops, id_heading)
             return _assemble(islice(_sheet_rows(sheets[name]), start, None), start, None)
-    except (UserError, OSError):
+    except UserError, OSError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML parsers raise.
         raise UserError(
@@ -240,8 +238,6 @@ def _as_shown(cell: Any) -> str:
 
 
 def _from_parquet(path: Path) -> Grid:
-    import pyarrow.parquet as pq
-
     try:
         with pq.ParquetFile(path) as file:
             _check_size(file.metadata.num_rows, file.metadata.num_columns)

@@ -1,7 +1,5 @@
 """Which two nodes each column of a connectivity table joins, and on what scale."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from math import isqrt

@@ -1,7 +1,5 @@
 """Calendar dates as people write them. The order of day and month is settled by the whole column."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date

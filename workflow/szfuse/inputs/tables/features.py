@@ -1,7 +1,5 @@
 """A table of features: one row per person, in an order that does not depend on the file's."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

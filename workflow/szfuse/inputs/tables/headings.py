@@ -1,7 +1,5 @@
 """Columns named by heading or by pattern."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 

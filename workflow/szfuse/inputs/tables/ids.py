@@ -1,7 +1,5 @@
 """Ids are text and match only exactly. A near match is suggested, never merged."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import lru_cache

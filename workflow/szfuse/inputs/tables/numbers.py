@@ -1,7 +1,5 @@
 """Numbers as people write them, with either decimal mark."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The one table reader, for participants, features, visits and journals."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,8 +1,6 @@
 """What was known at each visit. `at` holds the visits' stamps, sorted, the dropped visits too:
 whether a visit is dropped depends on the future, so it must not shape another's inputs."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

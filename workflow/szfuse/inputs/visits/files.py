@@ -1,7 +1,5 @@
 """The dated tables, each with its date in a column `date`, sorted by id and date."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Each visit's outcome, or the reason why it has none."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

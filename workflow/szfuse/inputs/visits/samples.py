@@ -1,7 +1,5 @@
 """The samples of a relapse study: each person at each visit, with what was known by then."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

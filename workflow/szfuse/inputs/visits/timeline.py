@@ -4,8 +4,6 @@ A stamp counts days, and people lie further apart on the line than any maximum a
 A test of age therefore also keeps one person's rows from another's.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """From many learners' scores to one calibrated probability."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The two learners that `auto` fits on a view: a line, and a smooth surface (an RBF kernel)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from szfuse.stats.left_out_ridge import LeftOutRidge, first_as_good

@@ -1,7 +1,5 @@
 """`auto`: views of each input, learners on each view, and a blend of them all."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -103,7 +101,7 @@ class Auto(Model[AutoSettings]):
         if samples.inputs.memo.get("auto", [None])[0] != key:
             samples.inputs.memo.pop("auto", None)
             prepared: Prepared = []
-            for angle in (angle for name in self.inputs for angle in angles_of(name, samples)):
+            for angle in (*angles_of(name, samples) for name in self.inputs):
                 view = View(angle, self.settings.remove_covariates)
                 has = view.has(samples)
                 if (

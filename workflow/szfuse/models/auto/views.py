@@ -1,7 +1,5 @@
 """Views: the ways in which `auto` turns one input into a matrix. None of them sees a label."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,7 @@ from szfuse.errors import UserError
 from szfuse.inputs.samples import Samples
 from szfuse.inputs.tables.connectivity import as_matrices
 from szfuse.models.table_features import TableFeatures
+lazy from szfuse.models.riemann import tangent_vectors, training_means
 
 MAX_TASKS = 6
 # Correlation matrices are often near singular, so they move this far towards the identity.
@@ -69,8 +68,6 @@ class View:
         for table in self.tables.values():
             table.fit(samples)
         if self.angle.kind == "tangent":
-            from szfuse.models.riemann import training_means
-
             self.state["means"] = training_means(samples)
         x = self._raw(samples)
         self.state["centre"] = x.mean(axis=0)
@@ -112,8 +109,6 @@ class View:
             return self.tables["columns"].transform(samples)
         if self.angle.kind == "logarithm":
             return samples.cached(("logarithm", name), lambda all_: _logarithms(all_, self.angle))
-        from szfuse.models.riemann import tangent_vectors
-
         recordings = samples.windows("covariances")
         return recordings.mean_by_sample(tangent_vectors(recordings[:], self.state["means"]))
 

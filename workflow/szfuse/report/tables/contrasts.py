@@ -1,7 +1,5 @@
 """Models against each other, against their ablations and against their own parts."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import Any
 
@@ -36,7 +34,7 @@ def _difference(scores: Scores, first: Runs, second: Runs, metric: str) -> dict[
 
 
 def _by_fold(runs: Runs, metric: str) -> np.ndarray:
-    folds = [fold for run in runs for fold in run.folds().values()]
+    folds = [*run.folds().values() for run in runs]
     if metric == "auc":
         return np.array([auc(fold.label, fold.probability) for fold in folds])
     return np.array([np.mean((f.probability >= f.threshold) == f.label) for f in folds])

@@ -1,7 +1,5 @@
 """The curves under `plots/`, each averaged over the repeats."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

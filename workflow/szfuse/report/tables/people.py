@@ -1,7 +1,5 @@
 """Who was in the study, who was lost, and how the classes differ."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

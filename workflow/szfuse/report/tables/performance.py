@@ -1,7 +1,5 @@
 """How well each model did on the study's folds and hold-outs."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

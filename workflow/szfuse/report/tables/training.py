@@ -1,7 +1,5 @@
 """What the fits of the folds logged."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether a result holds in parts of the cohort, at other sites and in other studies."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
