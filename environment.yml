@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.15
+  - c-compiler # for immutables, which has no wheel
   - pip
   - pip:
       - --editable .
