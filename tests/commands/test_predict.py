@@ -151,3 +151,8 @@ def test_folders_of_format_1_still_score_the_same(name):
     expected = pd.read_csv(KEPT / f"{name}.csv")
     scores = api.predict(KEPT / name, KEPT / "data")
     np.testing.assert_allclose(scores["probability"], expected["probability"], atol=1e-4)
+
+
+def test_scoring_with_a_network_prints_only_the_summary(tmp_path):
+    said = Project(tmp_path).call("szfuse", "predict", KEPT / "cnn_transformer", KEPT / "data")
+    assert said.startswith("Scored") and said.endswith("not for diagnosis.\n")

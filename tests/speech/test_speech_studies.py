@@ -59,7 +59,8 @@ def test_a_messy_folder_gives_the_papers_outputs_and_a_model_for_new_people(tmp_
 
     project.edit_people(lambda table: table.drop(columns="group").assign(education=""))
     model = project.results / "models" / "resnet18_ase_mfcc"
-    project.call("szfuse", "predict", model, project.raw, "--out", tmp_path / "scores.csv")
+    said = project.call("szfuse", "predict", model, project.raw, "--out", tmp_path / "scores.csv")
+    assert said.endswith("not for diagnosis.\n")
     assert pd.read_csv(tmp_path / "scores.csv")["probability"].between(0, 1).sum() == 20
 
 

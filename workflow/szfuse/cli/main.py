@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from szfuse.errors import UserError, explain_failure
-from szfuse.planning.start_up import collect_rarely
+from szfuse.planning.start_up import trim_overhead
 
 ABOUT = """\
 Leak-free classification and relapse forecasting from EEG, speech and tables.
@@ -110,7 +110,7 @@ def main() -> None:
         arguments = parser.parse_args(words[:first])
         others = words[first:]
     arguments.snakemake = others
-    collect_rarely()
+    trim_overhead()
     try:
         import_module(f"szfuse.cli.{arguments.command}").main(arguments)
     except (UserError, OSError) as error:

@@ -19,7 +19,7 @@ from szfuse.planning.schedule import PLANNED, failures, write_schedule
 
 LOG = STATE / "logs" / "snakemake.log"
 LAUNCH = (
-    "from szfuse.planning.start_up import collect_rarely; collect_rarely(); "
+    "from szfuse.planning.start_up import trim_overhead; trim_overhead(); "
     "from snakemake.cli import main; main()"
 )
 SLURM_REASON = re.compile(

@@ -12,7 +12,7 @@ from typing import Any
 
 from szfuse.errors import UserError, explain_failure
 from szfuse.planning.jobs import PLAN, Job
-from szfuse.planning.start_up import collect_rarely
+from szfuse.planning.start_up import trim_overhead
 from szfuse.store.atomic import remove
 from szfuse.store.text import read_json, write_json
 lazy from szfuse.planning.pending import pending
@@ -81,7 +81,7 @@ def failures() -> list[str]:
 
 
 def _plan_or_exit(studies: list[str], cores: int) -> None:
-    collect_rarely()
+    trim_overhead()
     try:
         plans = plan_project(studies)
         write_schedule([*pending(plan, cores).jobs for plan in plans])

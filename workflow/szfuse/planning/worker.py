@@ -15,7 +15,7 @@ from typing import Any
 
 from szfuse.config.base import Settings
 from szfuse.errors import UserError, explain_failure
-from szfuse.planning.start_up import collect_rarely
+from szfuse.planning.start_up import trim_overhead
 from szfuse.store.lock import hold_lock
 from szfuse.store.memo import Memo
 from szfuse.store.seals import sealed_folder
@@ -29,7 +29,7 @@ GPU_FULL = re.compile(r"CUDA (error: )?out of memory|CU(BLAS|DNN)_STATUS_ALLOC_F
 
 def work(kind: type[Settings], function: Callable[..., None]) -> None:
     """Run the order named on the command line. A keyed job's function also gets a folder to fill."""
-    collect_rarely()
+    trim_overhead()
     path = Path(sys.argv[1])
     log = path.parents[2] / "logs" / path.parent.name / f"{path.stem}.log"
     logging.basicConfig(format="%(asctime)s %(message)s")
