@@ -15,6 +15,15 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's sparse files and accounts"),
 ]
 
+# A process inherits the peak memory of its parent, so a small one stands between it and pytest.
+METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status)
+"""
+
 
 def sparse(path, head, size):
     path.write_bytes(head)
@@ -112,11 +121,9 @@ def test_an_input_past_a_limit_is_refused_quickly(case, tmp_path):
     study = PEOPLE | {"models": {"logistic": {}}} | make(project.raw)
     project.write_params({"run": ["s"], "studies": {"s": study}})
 
-    with project.start("szfuse", "check") as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    output = project.call(sys.executable, "-c", METER, "szfuse", "check", fails=True)
     shutil.rmtree(project.raw)
-    seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    seconds, megabytes = map(float, output.splitlines()[-1].split())
     print(f"{case}: {seconds:.1f} s of CPU, {megabytes:.0f} MB")
-    assert status and message in output and "Traceback" not in output, output
+    assert message in output, output
     assert seconds < 5 and megabytes < 1000

@@ -131,7 +131,7 @@ def test_no_feature_depends_on_the_gain(tmp_path, gain):
 
 
 MEASURE = """
-import resource, sys, time
+import sys
 from pathlib import Path
 from szfuse.config.speech import LogMel, SpeechFeatures, SpeechLayout
 from szfuse.features.speech import log_mel, summary
@@ -139,12 +139,12 @@ from szfuse.features.step import Source
 source = Source(Path(sys.argv[1]), SpeechLayout(rate=22050, ceiling_hz=6800))
 summary.compute(source, SpeechFeatures())
 images = log_mel.compute(source, LogMel.model_validate_json(sys.argv[2])).values
-print(len(images), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(len(images), Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="the unit of peak memory varies")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
 def test_an_hour_of_stereo_stays_within_2_gb(tmp_path):
     minute = np.tile(scipy.signal.resample_poly(voice(60), 3, 1)[:, None], 2)
     with soundfile.SoundFile(tmp_path / "hour.wav", "w", 48000, 2, "PCM_16") as file:
